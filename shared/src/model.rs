@@ -1,0 +1,60 @@
+//! What is said about a trained model wherever its scores are shown.
+
+use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
+
+use crate::Horizon;
+
+/// Which patents a patent is compared with when "highly cited" is decided.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum CohortRule {
+    /// The same CPC class and grant year; small classes are pooled.
+    #[default]
+    Class,
+    /// The same grant year.
+    Corpus,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ModelCard {
+    /// Such as `GraphGPT-Patent`.
+    pub name: String,
+    /// The model learned only from grants and citations before this day.
+    pub dated: NaiveDate,
+    pub training_patents: u32,
+    pub cohort: CohortRule,
+    /// Grants less similar than this are not linked.
+    pub similarity_threshold: f32,
+    /// One for each of [`Horizon::ALL`], in that order.
+    pub horizons: Vec<HorizonCard>,
+}
+
+impl ModelCard {
+    pub fn horizon(&self, horizon: Horizon) -> &HorizonCard {
+        &self.horizons[horizon.index()]
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct HorizonCard {
+    pub horizon: Horizon,
+    pub status: HorizonStatus,
+    /// Training patents whose window had closed by the model's date.
+    pub closed_windows: u32,
+    /// Share of those that were highly cited, when the horizon is calibrated.
+    pub base_rate: Option<f32>,
+    /// Why the horizon is not calibrated, as a sentence for the user.
+    pub reason: Option<String>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum HorizonStatus {
+    /// Scores come with probabilities.
+    Calibrated,
+    /// Scores only rank.
+    Uncalibrated,
+    /// There are no scores.
+    Unavailable,
+}

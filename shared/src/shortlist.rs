@@ -1,0 +1,122 @@
+//! Ranked lists of patents, and the choices that the corpus offers for filtering them.
+
+use chrono::NaiveDate;
+use serde::{Deserialize, Serialize};
+
+use crate::{Horizon, ModelCard, Outcome, PatentNumber, TrackRecord};
+
+/// Everything the app needs before it asks for a shortlist.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Overview {
+    pub corpus: CorpusSummary,
+    pub encoder: String,
+    pub model: ModelCard,
+    /// The latest back-test for each horizon that has one.
+    pub track_records: Vec<TrackRecord>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct CorpusSummary {
+    pub patents: u32,
+    pub citations: u64,
+    pub first_grant: NaiveDate,
+    pub last_grant: NaiveDate,
+    /// Citations are known up to and including this day.
+    pub observed_until: NaiveDate,
+    /// Some or all of the patents are made up; every screen and export must say so.
+    pub invented: bool,
+    /// Oldest first.
+    pub years: Vec<YearCount>,
+    /// The commonest primary CPC subclasses, commonest first.
+    pub classes: Vec<Facet>,
+    /// The commonest owners, commonest first.
+    pub owners: Vec<Facet>,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct YearCount {
+    pub year: i32,
+    pub patents: u32,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Facet {
+    pub name: String,
+    pub patents: u32,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ShortlistQuery {
+    /// The newest grant year when neither this nor `week` is given.
+    pub year: Option<i32>,
+    /// Any day of a grant week, Monday to Sunday.
+    pub week: Option<NaiveDate>,
+    /// The start of any of a patent's CPC symbols, such as `A61` or `G06N`.
+    pub class: Option<String>,
+    /// Part of an owner's name, in any case.
+    pub owner: Option<String>,
+    /// Words that must all be in the title, abstract or owner; or a patent number.
+    pub text: Option<String>,
+    pub horizon: Horizon,
+    /// The review budget: keep only this many of the best-scoring matches.
+    pub top: Option<u32>,
+    pub sort: SortKey,
+    /// Turn the sort key's usual order around.
+    pub reverse: bool,
+    pub offset: u32,
+    /// Rows in this page: [`Self::DEFAULT_LIMIT`] unless given, and at most [`Self::MAX_LIMIT`].
+    pub limit: Option<u32>,
+}
+
+impl ShortlistQuery {
+    pub const DEFAULT_LIMIT: u32 = 100;
+    pub const MAX_LIMIT: u32 = 1000;
+}
+
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum SortKey {
+    /// Highest first.
+    #[default]
+    Score,
+    /// Newest first.
+    Granted,
+    /// Most first.
+    Citations,
+    /// A to Z.
+    Title,
+    /// A to Z.
+    Owner,
+}
+
+/// One page of a shortlist.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Shortlist {
+    /// Patents that pass the filters.
+    pub matches: u32,
+    /// Rows in all pages: `matches`, cut to the review budget.
+    pub total: u32,
+    pub rows: Vec<ShortlistRow>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct ShortlistRow {
+    /// Place by score among the matches, from 1, whatever the sort.
+    pub rank: u32,
+    pub patent_id: PatentNumber,
+    pub title: String,
+    pub granted: NaiveDate,
+    pub owner: Option<String>,
+    /// The primary CPC subclass.
+    pub class: Option<String>,
+    /// As in [`Forecast`](crate::Forecast).
+    pub score: f32,
+    pub probability: Option<f32>,
+    pub percentile: f32,
+    pub citations_so_far: u32,
+    /// As in [`PatentDetail`](crate::PatentDetail).
+    pub in_training: bool,
+    /// Present once this horizon's window has closed.
+    pub outcome: Option<Outcome>,
+}

@@ -1,0 +1,119 @@
+//! The granted patents under study, in grant order, each with the citations it has received.
+
+use std::{collections::HashMap, ops::Range};
+
+use chrono::NaiveDate;
+use citecast_shared::PatentNumber;
+
+use crate::{Past, Patent};
+
+/// A patent's position in grant order. Adding later grants moves no row.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct Row(pub u32);
+
+impl Row {
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Citation {
+    pub cited: PatentNumber,
+    /// Need not be in the corpus.
+    pub citing: PatentNumber,
+    /// The citing patent's grant date.
+    pub date: NaiveDate,
+    pub by_examiner: bool,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub struct Corpus {
+    patents: Vec<Patent>,
+    rows: HashMap<PatentNumber, Row>,
+    /// For each row, oldest first.
+    received: Vec<Vec<Citation>>,
+    observed_until: NaiveDate,
+    invented: bool,
+}
+
+impl Corpus {
+    /// Numbers must be distinct. A citation is dropped if it repeats another, names no patent here,
+    /// is not later than the cited grant, or is later than `observed_until`.
+    pub fn new(mut patents: Vec<Patent>, citations: Vec<Citation>, observed_until: NaiveDate) -> Self {
+        patents.sort_by(|a, b| (a.granted, &a.number).cmp(&(b.granted, &b.number)));
+        let rows: HashMap<_, _> =
+            patents.iter().zip(0..).map(|(p, row)| (p.number.clone(), Row(row))).collect();
+        let mut received = vec![Vec::new(); patents.len()];
+        for citation in citations {
+            if let Some(row) = rows.get(&citation.cited)
+                && patents[row.index()].granted < citation.date
+                && citation.date <= observed_until
+            {
+                received[row.index()].push(citation);
+            }
+        }
+        for list in &mut received {
+            list.sort_by(|a, b| (a.date, &a.citing, b.by_examiner).cmp(&(b.date, &b.citing, a.by_examiner)));
+            list.dedup_by(|a, b| a.citing == b.citing);
+        }
+        Self { patents, rows, received, observed_until, invented: false }
+    }
+
+    /// Marks the corpus as made up, which every screen and export then says.
+    pub fn into_invented(self) -> Self {
+        Self { invented: true, ..self }
+    }
+
+    pub fn is_invented(&self) -> bool {
+        self.invented
+    }
+
+    /// Citations are known up to and including this day.
+    pub fn observed_until(&self) -> NaiveDate {
+        self.observed_until
+    }
+
+    pub fn len(&self) -> usize {
+        self.patents.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.patents.is_empty()
+    }
+
+    pub fn patents(&self) -> &[Patent] {
+        &self.patents
+    }
+
+    pub fn patent(&self, row: Row) -> &Patent {
+        &self.patents[row.index()]
+    }
+
+    pub fn row(&self, number: &PatentNumber) -> Option<Row> {
+        self.rows.get(number).copied()
+    }
+
+    pub fn rows(&self) -> impl ExactSizeIterator<Item = Row> + use<> {
+        (0..self.patents.len() as u32).map(Row)
+    }
+
+    /// The rows granted from `days.start` up to but not including `days.end`.
+    pub fn granted_in(&self, days: Range<NaiveDate>) -> impl ExactSizeIterator<Item = Row> + use<> {
+        (self.before(days.start).len() as u32..self.before(days.end).len() as u32).map(Row)
+    }
+
+    /// Every citation that `row` has received, oldest first. For outcomes; inputs go through [`Past`].
+    pub fn citations(&self, row: Row) -> &[Citation] {
+        &self.received[row.index()]
+    }
+
+    pub fn citation_count(&self) -> usize {
+        self.received.iter().map(Vec::len).sum()
+    }
+
+    /// What was known on the morning of `day`.
+    pub fn before(&self, day: NaiveDate) -> Past<'_> {
+        Past::new(self, day)
+    }
+}

@@ -1,0 +1,61 @@
+//! A patent's own record, as printed on the day of grant.
+
+use chrono::NaiveDate;
+use citecast_shared::PatentNumber;
+
+/// Missing facts are empty or `None`.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Patent {
+    pub number: PatentNumber,
+    pub granted: NaiveDate,
+    pub filed: Option<NaiveDate>,
+    pub title: String,
+    pub abstract_text: String,
+    /// CPC symbols without spaces, such as `G06N3/08`; the primary one first.
+    pub classes: Vec<String>,
+    pub owners: Vec<String>,
+    pub inventors: Vec<String>,
+    pub claims: Vec<String>,
+    pub claim_count: Option<u32>,
+    /// The patents it cites, whether or not they are in the corpus.
+    pub references: Vec<PatentNumber>,
+}
+
+impl Patent {
+    /// A record with nothing but its number and date.
+    pub fn new(number: PatentNumber, granted: NaiveDate) -> Self {
+        Self {
+            number,
+            granted,
+            filed: None,
+            title: String::new(),
+            abstract_text: String::new(),
+            classes: Vec::new(),
+            owners: Vec::new(),
+            inventors: Vec::new(),
+            claims: Vec::new(),
+            claim_count: None,
+            references: Vec::new(),
+        }
+    }
+
+    /// What the encoder reads.
+    pub fn text(&self) -> String {
+        let parts = [self.title.as_str(), self.abstract_text.as_str()];
+        parts.into_iter().filter(|part| !part.is_empty()).collect::<Vec<_>>().join(". ")
+    }
+
+    /// The primary CPC class, such as `G06`.
+    pub fn class(&self) -> Option<&str> {
+        self.classes.first()?.get(..3)
+    }
+
+    /// The primary CPC subclass, such as `G06N`.
+    pub fn subclass(&self) -> Option<&str> {
+        self.classes.first()?.get(..4)
+    }
+
+    pub fn owner(&self) -> Option<&str> {
+        self.owners.first().map(String::as_str)
+    }
+}

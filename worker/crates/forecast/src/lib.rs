@@ -1,0 +1,1 @@
+//! The forecast model: walks, training, back-test and explanations.
