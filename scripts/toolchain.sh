@@ -1,0 +1,82 @@
+# Sourced by the other scripts: fetches the tools that the machine lacks, and builds the app.
+# shellcheck shell=bash
+
+root=$(cd "$(dirname "${BASH_SOURCE[0]}")/.." && pwd)
+cache=${XDG_CACHE_HOME:-$HOME/.cache}/citecast
+target=${CARGO_TARGET_DIR:-$root/target}
+
+# Runs a command in the repository and says how long it took. Stdout is left to the results.
+step() {
+    local name=$1 started=$SECONDS
+    shift
+    echo "==> $name" >&2
+    (cd "$root" && "$@")
+    echo "==> $name: $((SECONDS - started)) s" >&2
+}
+
+has() {
+    command -v "$1" >/dev/null
+}
+
+# Runs a command with the WebAssembly tools first on PATH. Their Rust may be another version than the
+# native one, so it gets its own build folder.
+with_wasm() {
+    PATH=$cache/wasm-toolchain/bin:$cache/wasm-bindgen/bin:$PATH CARGO_TARGET_DIR=$target/app "$@"
+}
+
+# Each tool runs for seconds, so compiling it unoptimised is the quicker way to the first screen.
+install_crate() {
+    CARGO_PROFILE_DEV_DEBUG=false cargo install --debug --locked --force "$@"
+}
+
+fetch_wasm_toolchain() {
+    if [[ -x $cache/wasm-toolchain/bin/trunk ]]; then
+        return
+    elif has micromamba; then
+        micromamba create --yes --quiet --prefix "$cache/wasm-toolchain" --channel conda-forge \
+            rust=1.96.0 rust-std-wasm32-unknown-unknown=1.96.0 trunk >&2
+    elif [[ -d $(rustc --print target-libdir --target wasm32-unknown-unknown) ]]; then
+        has trunk || install_crate trunk --root "$cache/wasm-toolchain"
+    else
+        echo "The app needs a WebAssembly toolchain." >&2
+        echo "Run 'rustup target add wasm32-unknown-unknown' or install micromamba, then try again." >&2
+        return 1
+    fi
+}
+
+# The command-line tool must have exactly the library's version.
+fetch_wasm_bindgen() {
+    local version
+    version=$(sed -n '/^name = "wasm-bindgen"$/{n;s/version = "\(.*\)"/\1/p;}' Cargo.lock)
+    [[ $(with_wasm wasm-bindgen --version 2>/dev/null) == "wasm-bindgen $version" ]] ||
+        install_crate wasm-bindgen-cli --version "$version" --bin wasm-bindgen --root "$cache/wasm-bindgen"
+}
+
+fetch_chromium() {
+    if [[ -n ${CHROME:-} ]] || has chromium || has chromium-browser || has google-chrome; then
+        return
+    elif has apt-get; then
+        local as_root=(env DEBIAN_FRONTEND=noninteractive)
+        [[ $EUID == 0 ]] || as_root=(sudo "${as_root[@]}")
+        "${as_root[@]}" apt-get update -qq
+        "${as_root[@]}" apt-get install -qq --no-install-recommends chromium fonts-dejavu-core
+    else
+        echo "The browser tests need Chromium. Put it on PATH, or set CHROME to its path." >&2
+        return 1
+    fi
+}
+
+# Trunk rewrites dist/ even when nothing changed, and the binary that embeds it would be built again.
+app_is_current() {
+    [[ -f dist/index.html && -z $(find app shared public Trunk.toml Cargo.toml Cargo.lock -newer dist/index.html) ]]
+}
+
+trunk_build() {
+    app_is_current || with_wasm trunk build --locked >&2
+}
+
+build_app() {
+    step "WebAssembly toolchain" fetch_wasm_toolchain
+    step "wasm-bindgen" fetch_wasm_bindgen
+    step "Build the app" trunk_build
+}
