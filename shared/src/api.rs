@@ -1,16 +1,8 @@
-//! The HTTP API's paths and its error body.
-//!
-//! | `GET` under [`ROOT`] | Query | Answer |
-//! |---|---|---|
-//! | `/overview` | | [`Overview`](crate::Overview) |
-//! | `/shortlist` | [`ShortlistQuery`](crate::ShortlistQuery) | [`Shortlist`](crate::Shortlist) |
-//! | `/patents/{number}` | | [`PatentDetail`](crate::PatentDetail) |
-//! | `/patents/{number}/neighbourhood` | | [`Neighbourhood`](crate::Neighbourhood) |
-//! | `/patents/{number}/explanation` | [`HorizonQuery`] | [`Explanation`](crate::Explanation) |
+//! The HTTP API's root, its small queries and its error body. `docs/api.md` lists the routes.
 
 use serde::{Deserialize, Serialize};
 
-use crate::Horizon;
+use crate::{Horizon, Id};
 
 pub const ROOT: &str = "/api/v1";
 
@@ -18,6 +10,13 @@ pub const ROOT: &str = "/api/v1";
 #[serde(default)]
 pub struct HorizonQuery {
     pub horizon: Horizon,
+}
+
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[serde(default)]
+pub struct ListQuery {
+    /// [`Id::desk`] unless given.
+    pub list: Option<Id>,
 }
 
 /// The body of every answer that is not 2xx.

@@ -1,24 +1,41 @@
-//! What the worker and the app both use: wire types, patent numbers and subgraph diagnostics.
+//! What the worker and the app both use: wire types, patent numbers, subgraph diagnostics, the rules that
+//! select a shortlist and merge decisions, and the bundle format.
 //!
 //! Builds for wasm32 and native, and does no I/O.
 
 pub mod api;
+mod bundle;
 mod diagnostics;
 mod explanation;
+mod fee;
 mod horizon;
+mod id;
+mod job;
+mod list;
 mod model;
 mod number;
 mod patent;
+mod review;
+mod selection;
+mod sheet;
 mod shortlist;
 mod track_record;
 
+pub use bundle::{Bundle, Decisions, Version};
 pub use diagnostics::Diagnostics;
 pub use explanation::{Edge, EdgeFactors, Explanation, Fidelity, Neighbourhood, Node};
+pub use fee::MaintenanceFee;
 pub use horizon::{Horizon, InvalidHorizon};
+pub use id::{Id, InvalidId};
+pub use job::{Job, JobState, Stage, Task};
+pub use list::{Competitor, Entry, Holding, ListSource, Missing, NewList, Portfolio, SavedList, Standing};
 pub use model::{CohortRule, HorizonCard, HorizonStatus, ModelCard};
 pub use number::{InvalidNumber, PatentNumber};
 pub use patent::{Contribution, Forecast, Outcome, PatentDetail, Term};
+pub use review::{Decision, InvalidEvent, MergeReport, Review, ReviewEvent, ReviewLog, Verdict};
+pub use selection::Candidate;
+pub use sheet::{Cell, Column, Sheet};
 pub use shortlist::{
-    CorpusSummary, Facet, Overview, Shortlist, ShortlistQuery, ShortlistRow, SortKey, YearCount,
+    CorpusSummary, Facet, Overview, ReviewFilter, ReviewProgress, Shortlist, ShortlistQuery, ShortlistRow, SortKey, YearCount,
 };
 pub use track_record::{Band, Estimate, Metrics, TrackRecord, YearRecord};

@@ -3,7 +3,7 @@
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
-use crate::{Horizon, ModelCard, Outcome, PatentNumber, TrackRecord};
+use crate::{Horizon, Id, ModelCard, Outcome, PatentNumber, TrackRecord};
 
 /// Everything the app needs before it asks for a shortlist.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -48,10 +48,16 @@ pub struct Facet {
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[serde(default)]
 pub struct ShortlistQuery {
-    /// The newest grant year when neither this nor `week` is given.
+    /// A saved shortlist or portfolio: its patents and its decisions. Without it, the whole corpus and the
+    /// decisions of [`Id::desk`].
+    pub list: Option<Id>,
+    /// The newest grant year when none of this, `week`, `since`, `all_years` and `list` is given.
     pub year: Option<i32>,
     /// Any day of a grant week, Monday to Sunday.
     pub week: Option<NaiveDate>,
+    /// The first grant date to include.
+    pub since: Option<NaiveDate>,
+    pub all_years: bool,
     /// The start of any of a patent's CPC symbols, such as `A61` or `G06N`.
     pub class: Option<String>,
     /// Part of an owner's name, in any case.
@@ -61,6 +67,10 @@ pub struct ShortlistQuery {
     pub horizon: Horizon,
     /// The review budget: keep only this many of the best-scoring matches.
     pub top: Option<u32>,
+    /// Give near-identical filings one row, that of the best-scoring one.
+    pub group: bool,
+    /// Applied after the budget, so deciding on a patent brings no new one in.
+    pub review: Option<ReviewFilter>,
     pub sort: SortKey,
     /// Turn the sort key's usual order around.
     pub reverse: bool,
@@ -90,13 +100,34 @@ pub enum SortKey {
     Owner,
 }
 
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ReviewFilter {
+    Undecided,
+    Keep,
+    Maybe,
+    Drop,
+    Conflict,
+}
+
+/// The decisions on the rows within the review budget.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ReviewProgress {
+    pub patents: u32,
+    pub keep: u32,
+    pub maybe: u32,
+    pub drop: u32,
+    pub conflicts: u32,
+}
+
 /// One page of a shortlist.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Shortlist {
     /// Patents that pass the filters.
     pub matches: u32,
-    /// Rows in all pages: `matches`, cut to the review budget.
+    /// Rows in all pages: `matches`, grouped, cut to the review budget and filtered by decision.
     pub total: u32,
+    pub progress: ReviewProgress,
     pub rows: Vec<ShortlistRow>,
 }
 
@@ -119,4 +150,6 @@ pub struct ShortlistRow {
     pub in_training: bool,
     /// Present once this horizon's window has closed.
     pub outcome: Option<Outcome>,
+    /// The other matches in its group, when the query groups.
+    pub near_identical: Vec<PatentNumber>,
 }

@@ -1,0 +1,105 @@
+//! Saved shortlists and portfolios.
+
+use chrono::{DateTime, NaiveDate, Utc};
+use serde::{Deserialize, Serialize};
+
+use crate::{Id, PatentDetail, PatentNumber, ShortlistQuery};
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct NewList {
+    pub id: Id,
+    pub name: String,
+    pub source: ListSource,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum ListSource {
+    /// Every page of this query. The rows and their forecasts stay as they were on the day.
+    Shortlist(ShortlistQuery),
+    /// A portfolio of the patents whose owner's name contains this. It follows the data.
+    Owner(String),
+    /// A portfolio of patent numbers, between line ends, semicolons or tabs, or commas. It follows the data.
+    Numbers(String),
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct SavedList {
+    pub id: Id,
+    pub name: String,
+    pub source: ListSource,
+    pub created: DateTime<Utc>,
+    pub patents: u32,
+    /// The date of the model behind its scores.
+    pub model_dated: NaiveDate,
+    /// Where the data behind it ends.
+    pub observed_until: NaiveDate,
+    /// Its scores come from a model or data since replaced. Evidence always comes from the current ones.
+    pub superseded: bool,
+    pub invented: bool,
+}
+
+impl SavedList {
+    /// The most patents in a saved shortlist or a bundle.
+    pub const MAX_PATENTS: u32 = 5000;
+}
+
+/// A patent as a saved shortlist or a bundle holds it.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Entry {
+    pub detail: PatentDetail,
+    /// Near-identical filings have the same number here.
+    pub group: u32,
+}
+
+/// How a list's patents have done so far, against the other patents of their age.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Portfolio {
+    /// Highest `citation_percentile` first.
+    pub holdings: Vec<Holding>,
+    /// The numbers that were asked for and are not scored.
+    pub missing: Vec<Missing>,
+    /// Oldest first.
+    pub years: Vec<Standing>,
+    /// By primary CPC subclass, largest first.
+    pub classes: Vec<Standing>,
+    /// The other owners most often found among the holdings' closest earlier grants.
+    pub competitors: Vec<Competitor>,
+}
+
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Holding {
+    pub patent_id: PatentNumber,
+    pub title: String,
+    pub granted: NaiveDate,
+    pub citations_so_far: u32,
+    /// From 0 to 100, among the patents granted within six months of it; ties share their middle rank.
+    /// Absent when those are too few or are nearly all uncited.
+    pub citation_percentile: Option<f32>,
+    /// The grant-day forecast's percentile, given only while the three-year window is open.
+    pub forecast_percentile: Option<f32>,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Missing {
+    /// As the user wrote it.
+    pub text: String,
+    pub reason: String,
+}
+
+/// The holdings of one grant year or class, against the corpus.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+pub struct Standing {
+    pub name: String,
+    pub patents: u32,
+    pub citations: u32,
+    /// What as many patents of the same ages had received, on average.
+    pub expected_citations: f32,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Competitor {
+    pub owner: String,
+    /// Holdings that have one of this owner's patents among their ten closest earlier grants.
+    pub holdings: u32,
+}
