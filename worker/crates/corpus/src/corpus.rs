@@ -1,11 +1,12 @@
 //! The granted patents under study, in grant order, each with the citations it has received.
 
-use std::{collections::HashMap, ops::Range};
+use std::ops::Range;
 
 use chrono::NaiveDate;
 use citecast_shared::PatentNumber;
+use foldhash::HashMap;
 
-use crate::{Past, Patent};
+use crate::{Hindsight, Past, Patent};
 
 /// A patent's position in grant order. Adding later grants moves no row.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -33,6 +34,8 @@ pub struct Corpus {
     rows: HashMap<PatentNumber, Row>,
     /// For each row, oldest first.
     received: Vec<Vec<Citation>>,
+    hindsight: Vec<Hindsight>,
+    applications: Vec<Patent>,
     observed_until: NaiveDate,
     invented: bool,
 }
@@ -57,7 +60,18 @@ impl Corpus {
             list.sort_by(|a, b| (a.date, &a.citing, b.by_examiner).cmp(&(b.date, &b.citing, a.by_examiner)));
             list.dedup_by(|a, b| a.citing == b.citing);
         }
-        Self { patents, rows, received, observed_until, invented: false }
+        let hindsight = vec![Hindsight::default(); patents.len()];
+        Self { patents, rows, received, hindsight, applications: Vec::new(), observed_until, invented: false }
+    }
+
+    /// Attaches what was learned after grant: one entry for each row, in order.
+    pub fn with_hindsight(self, hindsight: Vec<Hindsight>) -> Self {
+        assert_eq!(hindsight.len(), self.len(), "one entry for each row");
+        Self { hindsight, ..self }
+    }
+
+    pub(crate) fn with_applications(self, applications: Vec<Patent>) -> Self {
+        Self { applications, ..self }
     }
 
     /// Marks the corpus as made up, which every screen and export then says.
@@ -110,6 +124,16 @@ impl Corpus {
 
     pub fn citation_count(&self) -> usize {
         self.received.iter().map(Vec::len).sum()
+    }
+
+    /// For outcomes and display. It has no date, so [`Past`] does not offer it.
+    pub fn hindsight(&self, row: Row) -> &Hindsight {
+        &self.hindsight[row.index()]
+    }
+
+    /// Published applications, oldest first; `granted` holds the day of publication. They have no rows.
+    pub fn applications(&self) -> &[Patent] {
+        &self.applications
     }
 
     /// What was known on the morning of `day`.

@@ -1,9 +1,33 @@
 //! Patents, their dated citations, and the readers that bring them in.
+//!
+//! [`import`] merges the user's files into [`Records`], which are stored as Parquet. A [`Corpus`] is
+//! their view for study, and a [`Past`] is that view cut at a date.
 
+mod cohort;
 mod corpus;
+mod coverage;
+mod export;
+mod import;
+mod invent;
+mod outcome;
 mod past;
 mod patent;
+mod record;
+mod records;
+mod storage;
+mod supports;
+mod years;
 
+pub use cohort::{Cohorts, Period};
 pub use corpus::{Citation, Corpus, Row};
+pub use export::write_patentsview;
+pub use import::{DateOrder, ImportError, ImportOptions, ImportReport, Imported, Rejected, SourceReport, import};
+pub use invent::{DEMO_SIZE, invent};
+pub use outcome::{Outcomes, TOP_PERCENT, Window};
 pub use past::Past;
 pub use patent::Patent;
+pub use record::Hindsight;
+pub use records::Records;
+pub use storage::StorageError;
+pub use supports::Supports;
+pub use years::{InvalidYears, Years};

@@ -9,6 +9,8 @@ pub struct Patent {
     pub number: PatentNumber,
     pub granted: NaiveDate,
     pub filed: Option<NaiveDate>,
+    /// The earliest filing whose priority it claims.
+    pub priority: Option<NaiveDate>,
     pub title: String,
     pub abstract_text: String,
     /// CPC symbols without spaces, such as `G06N3/08`; the primary one first.
@@ -17,8 +19,14 @@ pub struct Patent {
     pub inventors: Vec<String>,
     pub claims: Vec<String>,
     pub claim_count: Option<u32>,
+    /// Empty unless the import asked for descriptions.
+    pub description: String,
     /// The patents it cites, whether or not they are in the corpus.
     pub references: Vec<PatentNumber>,
+    /// Those of `references` that the examiner added.
+    pub examiner_references: Vec<PatentNumber>,
+    /// The numbers under which it was published before grant. Citing one of them cites this patent.
+    pub earlier_publications: Vec<PatentNumber>,
 }
 
 impl Patent {
@@ -28,6 +36,7 @@ impl Patent {
             number,
             granted,
             filed: None,
+            priority: None,
             title: String::new(),
             abstract_text: String::new(),
             classes: Vec::new(),
@@ -35,7 +44,10 @@ impl Patent {
             inventors: Vec::new(),
             claims: Vec::new(),
             claim_count: None,
+            description: String::new(),
             references: Vec::new(),
+            examiner_references: Vec::new(),
+            earlier_publications: Vec::new(),
         }
     }
 

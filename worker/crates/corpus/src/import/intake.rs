@@ -1,0 +1,231 @@
+//! Where every reader puts what it finds. Filters and merging are applied here, the same for all formats.
+
+use chrono::{Datelike, NaiveDate};
+use citecast_shared::PatentNumber;
+use foldhash::{HashMap, HashSet};
+use rayon::prelude::*;
+
+use super::{ImportError, ImportOptions, classes::ClassFilter, report::Tally};
+use crate::{Citation, Records, coverage::Coverage, record::Record};
+
+pub(super) const NO_TEXT: &str = "no title or abstract";
+
+pub(super) struct Intake<'a> {
+    pub options: &'a ImportOptions,
+    pub classes: ClassFilter,
+    /// The source being read comes last.
+    pub tallies: Vec<Tally>,
+    pub records: Vec<Record>,
+    /// For each record, the source that added it; none for those stored earlier.
+    origins: Vec<Option<usize>>,
+    places: HashMap<PatentNumber, u32>,
+    /// Citations by patents that have no record. The rest follow from the records' references.
+    citations: Vec<Citation>,
+    /// Grants that have no record but may cite one: filtered out, or listed without text.
+    outsiders: HashMap<PatentNumber, NaiveDate>,
+    withdrawn: HashSet<PatentNumber>,
+    coverage: Coverage,
+    /// The first and last citing dates in the source being read.
+    citing_days: Option<(NaiveDate, NaiveDate)>,
+    /// Dropped once this import brings citations of its own.
+    earlier_cutoff: Option<NaiveDate>,
+    was_invented: bool,
+}
+
+impl<'a> Intake<'a> {
+    pub fn new(options: &'a ImportOptions, existing: Option<Records>) -> Result<Self, ImportError> {
+        let earlier_cutoff = existing
+            .as_ref()
+            .filter(|old| !old.citations.is_empty() || old.grants().any(|r| r.hindsight.cited_by.is_some()))
+            .map(Records::observed_until);
+        let (records, citations, coverage, was_invented) =
+            existing.map(|old| (old.records, old.citations, old.coverage, old.invented)).unwrap_or_default();
+        Ok(Self {
+            options,
+            classes: ClassFilter::new(&options.classes)?,
+            tallies: Vec::new(),
+            origins: vec![None; records.len()],
+            places: places(&records),
+            records,
+            citations,
+            outsiders: HashMap::default(),
+            withdrawn: HashSet::default(),
+            coverage,
+            citing_days: None,
+            earlier_cutoff,
+            was_invented,
+        })
+    }
+
+    pub fn tally(&mut self) -> &mut Tally {
+        self.tallies.last_mut().expect("a source is being read")
+    }
+
+    pub fn end_source(&mut self) {
+        if let Some((first, last)) = self.citing_days.take() {
+            self.coverage.add(first, last);
+            self.earlier_cutoff = None;
+        }
+    }
+
+    pub fn place(&self, number: &PatentNumber) -> Option<usize> {
+        self.places.get(number).map(|&place| place as usize)
+    }
+
+    pub fn grant_date(&self, number: &PatentNumber) -> Option<NaiveDate> {
+        self.outsiders.get(number).copied().or_else(|| {
+            let record = &self.records[self.place(number)?];
+            record.is_grant.then_some(record.patent.granted)
+        })
+    }
+
+    pub fn is_withdrawn(&self, number: &PatentNumber) -> bool {
+        self.withdrawn.contains(number)
+    }
+
+    pub fn withdraw(&mut self, number: PatentNumber) {
+        self.withdrawn.insert(number);
+        self.tally().skip("withdrawn");
+    }
+
+    /// Notes that the source lists what a patent granted on `day` cites.
+    pub fn cover(&mut self, day: NaiveDate) {
+        let (first, last) = self.citing_days.unwrap_or((day, day));
+        self.citing_days = Some((first.min(day), last.max(day)));
+    }
+
+    pub fn cite_from_outside(&mut self, citation: Citation) {
+        self.citations.push(citation);
+    }
+
+    /// Takes one document. `--class` is matched against the first `ranked_classes` of its classes.
+    pub fn add(&mut self, mut record: Record, ranked_classes: usize) {
+        if !self.options.descriptions {
+            record.patent.description = String::new();
+        }
+        if record.is_grant && !record.patent.references.is_empty() {
+            self.cover(record.patent.granted);
+        }
+        if let Some(place) = self.place(&record.patent.number) {
+            self.records[place].merge(record);
+            self.tally().report.merged += 1;
+            return;
+        }
+        let patent = &record.patent;
+        if self.options.years.is_some_and(|years| !years.contains(patent.granted.year())) {
+            self.tally().skip("outside --years");
+            self.leave_outside(record);
+        } else if !self
+            .classes
+            .keeps(&patent.number, &patent.classes[..ranked_classes.min(patent.classes.len())])
+        {
+            self.tally().skip("outside --class");
+            self.leave_outside(record);
+        } else {
+            self.places.insert(patent.number.clone(), self.records.len() as u32);
+            self.records.push(record);
+            self.origins.push(Some(self.tallies.len() - 1));
+            self.tally().report.taken += 1;
+        }
+    }
+
+    /// A grant that is not kept still cites those that are.
+    fn leave_outside(&mut self, mut record: Record) {
+        if record.is_grant {
+            record.settle();
+            self.citations.extend(citations_by(&record));
+            self.outsiders.insert(record.patent.number, record.patent.granted);
+        }
+    }
+
+    /// Drops withdrawn patents and those without text, once every source of text has been read.
+    pub fn prune(&mut self) {
+        let all = std::mem::take(&mut self.records).into_iter().zip(std::mem::take(&mut self.origins));
+        for (record, origin) in all {
+            let is_withdrawn = self.is_withdrawn(&record.patent.number);
+            if record.has_text() && !is_withdrawn {
+                self.records.push(record);
+                self.origins.push(origin);
+                continue;
+            }
+            if let Some(source) = origin {
+                self.tallies[source].report.taken -= 1;
+                self.tallies[source].skip(if is_withdrawn { "withdrawn" } else { NO_TEXT });
+            }
+            if !is_withdrawn {
+                self.leave_outside(record);
+            }
+        }
+        self.places = places(&self.records);
+    }
+
+    /// The grant that each number stands for, by its place in `records`.
+    pub fn targets(&self) -> HashMap<PatentNumber, Target> {
+        let grants = self.records.iter().zip(0..).filter(|(record, _)| record.is_grant);
+        let grants =
+            grants.map(|(record, place)| (&record.patent, Target { place, granted: record.patent.granted }));
+        let other_names = grants.clone().flat_map(|(patent, target)| {
+            let names = patent.earlier_publications.iter().cloned().chain(patent.number.without_kind());
+            names.map(move |name| (name, target))
+        });
+        other_names.chain(grants.map(|(patent, target)| (patent.number.clone(), target))).collect()
+    }
+
+    pub fn finish(mut self) -> Result<Records, ImportError> {
+        self.records.par_iter_mut().for_each(Record::settle);
+        let targets = self.targets();
+        let mut citations = std::mem::take(&mut self.citations);
+        let resolve = |citation: &mut Citation| {
+            targets.get(&citation.cited).is_some_and(|target| {
+                citation.cited.clone_from(&self.records[target.place as usize].patent.number);
+                target.granted < citation.date
+            })
+        };
+        citations.retain_mut(|citation| {
+            citation.date = self.grant_date(&citation.citing).unwrap_or(citation.date);
+            resolve(citation) && !self.is_withdrawn(&citation.citing)
+        });
+        let grants = self.records.iter().filter(|record| record.is_grant);
+        citations.extend(grants.flat_map(citations_by).filter_map(|mut c| resolve(&mut c).then_some(c)));
+
+        let invented = self.records.iter().filter(|record| record.patent.number.is_invented()).count();
+        let adds_real = self
+            .records
+            .iter()
+            .zip(&self.origins)
+            .any(|(record, origin)| origin.is_some() && !record.patent.number.is_invented());
+        if (self.was_invented && adds_real) || (0 < invented && invented < self.records.len()) {
+            return Err(ImportError::InventedAndReal);
+        }
+        let newest = self.records.iter().map(|record| record.patent.granted).max().unwrap_or_default();
+        let covered = self.coverage.longest().filter(|_| !citations.is_empty()).map(|(_, last)| last);
+        // Undated totals were counted no earlier than the newest document beside them.
+        let earlier_cutoff =
+            self.earlier_cutoff.map(|day| if covered.is_some() { day } else { day.max(newest) });
+        let observed_until = self.options.observed_until.or(earlier_cutoff).or(covered).unwrap_or(newest);
+        let invented = self.was_invented || invented > 0;
+        Ok(Records { records: self.records, citations, coverage: self.coverage, observed_until, invented }
+            .sorted())
+    }
+}
+
+#[derive(Clone, Copy)]
+pub(super) struct Target {
+    pub place: u32,
+    pub granted: NaiveDate,
+}
+
+fn places(records: &[Record]) -> HashMap<PatentNumber, u32> {
+    records.iter().map(|record| record.patent.number.clone()).zip(0..).collect()
+}
+
+/// The record must be settled.
+fn citations_by(record: &Record) -> impl Iterator<Item = Citation> {
+    let patent = &record.patent;
+    patent.references.iter().map(|cited| Citation {
+        cited: cited.clone(),
+        citing: patent.number.clone(),
+        date: patent.granted,
+        by_examiner: patent.examiner_references.binary_search(cited).is_ok(),
+    })
+}

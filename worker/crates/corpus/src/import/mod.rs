@@ -1,0 +1,196 @@
+//! From the user's files to [`Records`].
+//!
+//! ```text
+//! paths -> input (folders, zip, gzip) -> source (recognised by content) -> table | uspto -> intake
+//! ```
+//!
+//! Every source is recognised before any is read, and then they are read by [`Role`]: patents first,
+//! then what attaches to them, and citations last, when every citing patent's date is known.
+
+mod classes;
+mod error;
+mod input;
+mod intake;
+mod limits;
+mod options;
+mod report;
+mod source;
+mod table;
+#[cfg(test)]
+mod tests;
+mod text;
+mod uspto;
+mod warnings;
+
+use std::{
+    path::PathBuf,
+    sync::atomic::{AtomicU64, Ordering},
+};
+
+use encoding_rs::{Encoding, UTF_8};
+
+pub(crate) use self::classes::distinct;
+pub use self::{
+    error::ImportError,
+    options::{DateOrder, ImportOptions},
+    report::{ImportReport, Rejected, SourceReport},
+};
+use self::{
+    intake::{Intake, NO_TEXT},
+    report::{Tally, counted},
+    source::Source,
+    table::{Columns, Role},
+    text::Reading,
+};
+use crate::{Records, Supports};
+
+/// Files named in one warning or error.
+const MOST_NAMED: usize = 5;
+
+#[derive(Debug)]
+pub struct Imported {
+    pub records: Records,
+    pub report: ImportReport,
+    pub rejected: Vec<Rejected>,
+}
+
+/// Reads files and folders, and merges them into `existing`. Writes nothing.
+///
+/// `progress` is told the bytes read so far and the total.
+pub fn import(
+    paths: &[PathBuf],
+    options: &ImportOptions,
+    existing: Option<Records>,
+    progress: &(dyn Fn(u64, u64) + Sync),
+) -> Result<Imported, ImportError> {
+    let mut intake = Intake::new(options, existing)?;
+    let encoding = encoding(options)?;
+    let (sources, mut warnings) = recognise(paths, options, Reading { encoding, meter: &|_| () })?;
+
+    let class_tables =
+        sources.iter().filter(|source| source.role().lists_classes() && !intake.classes.keeps_all());
+    let class_tables: Vec<_> = class_tables.collect();
+    let total =
+        sources.iter().chain(class_tables.iter().copied()).map(|source| source.input.packed_bytes).sum();
+    let done = AtomicU64::new(0);
+    let meter = |bytes| progress((done.fetch_add(bytes, Ordering::Relaxed) + bytes).min(total), total);
+    let reading = Reading { encoding, meter: &meter };
+
+    for table in class_tables.into_iter().filter_map(Source::table) {
+        table.select_members(reading, &mut intake.classes)?;
+    }
+    let (with_text, attached) = sources.split_at(sources.partition_point(|s| s.role() <= Role::Additions));
+    if intake.records.is_empty() && sources[0].role() != Role::Documents {
+        return Err(sources[0].table().expect("only tables have other roles").lacks_patents());
+    }
+    with_text.iter().try_for_each(|source| source.read(reading, &mut intake))?;
+    intake.prune();
+    require_patents(&intake)?;
+    attached.iter().try_for_each(|source| source.read(reading, &mut intake))?;
+    progress(total, total);
+
+    let (reports, rejected): (Vec<_>, Vec<_>) = intake.tallies.drain(..).map(Tally::close).unzip();
+    let records = intake.finish()?;
+    warnings.extend(reports.iter().flat_map(warnings::about_source));
+    warnings.extend(warnings::about_corpus(&records));
+    let supports = records.supports();
+    let is_patentsview = sources.iter().filter_map(Source::table).any(|table| table.is_patentsview());
+    if is_patentsview
+        && supports == Supports::ExploringOnly
+        && sources.iter().all(|s| s.role() != Role::Citations)
+    {
+        warnings
+            .push("The table g_us_patent_citation.tsv.zip is missing. A forecast learns from it.".to_owned());
+    }
+    let patents = records.grants().count();
+    let report = ImportReport {
+        sources: reports,
+        patents,
+        applications: records.records.len() - patents,
+        citations: records.observed().len(),
+        observed_until: records.observed_until,
+        supports,
+        warnings,
+    };
+    Ok(Imported { records, report, rejected: rejected.concat() })
+}
+
+fn encoding(options: &ImportOptions) -> Result<&'static Encoding, ImportError> {
+    options.encoding.as_ref().map_or(Ok(UTF_8), |name| {
+        Encoding::for_label_no_replacement(name.as_bytes()).ok_or_else(|| {
+            ImportError::Option(format!(
+                "--encoding {name:?} is not an encoding, such as windows-1252 or shift_jis"
+            ))
+        })
+    })
+}
+
+/// At least one source, in reading order, and a warning for each file that was passed over.
+fn recognise(
+    paths: &[PathBuf],
+    options: &ImportOptions,
+    reading: Reading,
+) -> Result<(Vec<Source>, Vec<String>), ImportError> {
+    let columns = Columns::new(&options.columns)?;
+    let (mut sources, mut passed_over) = (Vec::new(), Vec::new());
+    for input in input::find(paths)? {
+        // A folder may hold anything, but a PatentsView table that citecast needs must not go missing quietly.
+        let is_required = input.named || table::is_needed(&input.name);
+        match Source::recognise(input, &columns, reading) {
+            Ok(source) => sources.push(source),
+            Err(error @ ImportError::Unrecognised { .. }) if !is_required => passed_over.push(error),
+            Err(error) => return Err(error),
+        }
+    }
+    if sources.is_empty() {
+        return Err(passed_over.into_iter().next().unwrap_or_else(|| ImportError::Empty {
+            files: listed(paths.iter().map(|path| path.display().to_string())),
+            cause: "there are no files there".to_owned(),
+        }));
+    }
+    columns.require_used(sources.iter().filter_map(Source::table))?;
+    sources.sort_by_key(Source::role);
+    let names = passed_over.iter().filter_map(|error| match error {
+        ImportError::Unrecognised { file, .. } => Some(file.clone()),
+        _ => None,
+    });
+    let warning = format!("Not recognised, and so not read: {}. Import one alone to see why.", listed(names));
+    Ok((sources, Vec::from_iter((!passed_over.is_empty()).then_some(warning))))
+}
+
+/// Fails if the files of patents gave nothing, and names the commonest reason.
+fn require_patents(intake: &Intake) -> Result<(), ImportError> {
+    let tallies = &intake.tallies;
+    let is_any_used = tallies.iter().any(|tally| tally.report.taken + tally.report.merged > 0);
+    if !intake.records.is_empty() && (is_any_used || tallies.is_empty()) {
+        return Ok(());
+    }
+    let cause = match tallies.iter().flat_map(Tally::unused).max_by_key(|&(_, count)| count) {
+        None => "there are no rows".to_owned(),
+        Some((NO_TEXT, count)) => {
+            format!("{} with no title and no abstract, and a forecast needs text", counted(count, "row"))
+        }
+        Some((reason, count)) => {
+            let first = tallies.iter().flat_map(|tally| &tally.rejected).find(|row| row.reason == reason);
+            let detail = match first {
+                Some(row) => format!("; the first is line {}: {:.80}", row.line, row.text),
+                None if reason.ends_with("--class") && !intake.classes.has_met_any => {
+                    "; these files have no CPC classes, which PatentsView keeps in g_cpc_at_issue.tsv.zip"
+                        .to_owned()
+                }
+                None => String::new(),
+            };
+            format!("{} left out ({reason}){detail}", counted(count, "row"))
+        }
+    };
+    Err(ImportError::Empty { files: listed(tallies.iter().map(|tally| tally.report.file.clone())), cause })
+}
+
+fn listed(names: impl Iterator<Item = String>) -> String {
+    let mut names: Vec<_> = names.collect();
+    if names.len() > MOST_NAMED {
+        let rest = names.drain(MOST_NAMED..).count();
+        names.push(format!("and {rest} more"));
+    }
+    names.join(", ")
+}

@@ -1,0 +1,76 @@
+//! Tables of citing and cited numbers.
+//!
+//! A citation is dated by the citing patent's grant. PatentsView's `citation_date` is never read: it
+//! dates the cited patent.
+
+use chrono::NaiveDate;
+use citecast_shared::PatentNumber;
+
+use super::{Refusal, Row, Table, cells, columns::Field, dates::Dates};
+use crate::{
+    Citation, ImportError,
+    import::{intake::Intake, text::Reading},
+};
+
+pub(in crate::import) const UNDATED: &str = "the citing patent's grant date is not in these files";
+
+/// Rows come grouped by citing patent, so it is looked up once for each group.
+struct Citer {
+    spelling: String,
+    number: PatentNumber,
+    place: Option<usize>,
+    /// Or why its citations do not count.
+    granted: Result<NaiveDate, &'static str>,
+}
+
+pub(super) fn read(table: &Table, reading: Reading, intake: &mut Intake) -> Result<u64, ImportError> {
+    let citing = if table.header.holds(Field::Citing) { Field::Citing } else { Field::Number };
+    let mut dates = Dates::new(table, reading, intake.options.date_order);
+    let targets = intake.targets();
+    let mut last: Option<Citer> = None;
+    table.take_rows(reading, intake, |row, intake| {
+        let citer = match &mut last {
+            Some(citer) if citer.spelling == row.get(citing) => citer,
+            last => last.insert(citer(row, citing, &mut dates, intake)?),
+        };
+        let cited = row.number(Field::Cited)?;
+        let by_examiner = || is_by_examiner(row.get(Field::Category));
+        if let Some(place) = citer.place {
+            intake.records[place].cite(cited.clone(), by_examiner());
+        }
+        match (targets.get(&cited), citer.granted) {
+            (None, _) => intake.tally().skip("cites a patent that is not in the corpus"),
+            (_, Err(reason)) => intake.tally().skip(reason),
+            (Some(target), Ok(date)) if date <= target.granted => {
+                intake.tally().skip("the citing patent is not later than the cited one");
+            }
+            (_, Ok(date)) => {
+                intake.tally().report.taken += 1;
+                if citer.place.is_none() {
+                    let citing = citer.number.clone();
+                    intake.cite_from_outside(Citation { cited, citing, date, by_examiner: by_examiner() });
+                }
+            }
+        }
+        Ok(())
+    })
+}
+
+fn citer(row: Row, field: Field, dates: &mut Dates, intake: &mut Intake) -> Result<Citer, Refusal> {
+    let number = row.number(field)?;
+    let granted = match intake.grant_date(&number) {
+        Some(date) => Ok(date),
+        None if intake.is_withdrawn(&number) => Err("the citing patent was withdrawn"),
+        None if number.is_grant() == Some(false) => Err("the citing document is an application"),
+        None => dates.read(row, row.get(Field::CitingDate), None)?.ok_or(UNDATED),
+    };
+    if let Ok(date) = granted {
+        intake.cover(date);
+    }
+    Ok(Citer { spelling: row.get(field).to_owned(), place: intake.place(&number), number, granted })
+}
+
+fn is_by_examiner(category: &str) -> bool {
+    let ending = category.get(category.len().saturating_sub("examiner".len())..);
+    ending.is_some_and(|ending| ending.eq_ignore_ascii_case("examiner")) || cells::is_true(category)
+}

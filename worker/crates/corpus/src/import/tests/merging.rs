@@ -1,0 +1,61 @@
+use super::{
+    full_text::grant,
+    patentsview::{CITATIONS, PATENTS},
+    *,
+};
+use crate::invent;
+
+const TABLES: [(&str, &str); 2] = [("g_patent.tsv", PATENTS), ("g_us_patent_citation.tsv", CITATIONS)];
+
+fn merged(existing: Records, files: &[(&str, impl AsRef<[u8]>)]) -> Imported {
+    import_files(files, &ImportOptions::default(), Some(existing)).unwrap()
+}
+
+#[test]
+fn importing_twice_changes_no_byte() {
+    let once = imported(&TABLES).records;
+    let stored = Records::from_files(once.to_files().unwrap()).unwrap();
+    assert_eq!(merged(stored, &TABLES).records.to_files().unwrap(), once.to_files().unwrap());
+}
+
+#[test]
+fn an_empty_field_never_erases_a_full_one() {
+    let export = "Number,Date,Title,Abstract\n\"US 7,000,001 B2\",2010-01-05,,It pumps.\n";
+    let corpus = merged(imported(&TABLES).records, &[("a.csv", export)]).records.into_corpus();
+    let pump = patent(&corpus, "7000001");
+    assert_eq!((pump.text().as_str(), pump.claim_count), ("A \"quiet\" pump, #2. It pumps.", Some(3)));
+    assert_eq!(corpus.observed_until(), day("2016-06-07"));
+}
+
+#[test]
+fn an_older_patent_added_later_gets_its_citations() {
+    let older = "number,date,title\n4000000,1976-12-28,Crystal set\n";
+    let corpus = merged(imported(&TABLES).records, &[("a.csv", older)]).records.into_corpus();
+    assert_eq!(citers(&corpus, "4000000"), ["9000006 2016-06-07"]);
+}
+
+#[test]
+fn the_cutoff_waits_for_a_missing_week() {
+    let week = |number, date| [("week.xml", grant(number, date, "7000001"))];
+    let early = merged(imported(&TABLES).records, &week("9000008", "20160621"));
+    assert_eq!(early.report.observed_until, day("2016-06-07"));
+    assert_says(&early.report.to_string(), &["between 2016-06-07 and 2016-06-21"]);
+    let filled = merged(early.records, &week("9000007", "20160614"));
+    assert_eq!(filled.report.observed_until, day("2016-06-21"));
+}
+
+#[test]
+fn a_thin_citation_table_is_pointed_out() {
+    let mut citations = "citing,cited,citing date\n9999999,7000001,\n".to_owned();
+    for (year, count) in [(2017, 80), (2018, 3), (2019, 90)] {
+        citations.extend((0..count).map(|n| format!("{},7000001,{year}-12-24\n", year * 1_000 + n)));
+    }
+    let report = imported(&[("a", PATENTS), ("b", &citations)]).report.to_string();
+    assert_says(&report, &["Far fewer citations are dated 2018", "1 citation could not be dated"]);
+}
+
+#[test]
+fn invented_and_real_patents_do_not_mix() {
+    let error = import_files(&TABLES, &ImportOptions::default(), Some(invent(5, 1).into())).unwrap_err();
+    assert!(matches!(error, ImportError::InventedAndReal));
+}

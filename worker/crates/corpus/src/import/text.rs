@@ -1,0 +1,128 @@
+//! An input as a stream of UTF-8. One thread unpacks and decodes while the caller parses.
+
+use std::{
+    io::{self, BufRead, Read},
+    sync::mpsc::{self, Receiver},
+    thread,
+};
+
+use encoding_rs::Encoding;
+use encoding_rs_io::DecodeReaderBytesBuilder;
+use memchr::memmem;
+
+use super::{
+    ImportError,
+    input::{Input, Meter},
+    limits::{Limit, RECORD_BYTES},
+};
+
+const CHUNK_BYTES: usize = 1 << 18;
+const REPLACEMENT: &str = "\u{fffd}";
+
+/// How to read text, and whom to tell of the progress.
+#[derive(Clone, Copy)]
+pub(super) struct Reading<'a> {
+    pub encoding: &'static Encoding,
+    pub meter: Meter<'a>,
+}
+
+impl Reading<'_> {
+    /// For a look at a file that is not its main reading.
+    pub fn unmetered(self) -> Self {
+        Self { meter: &|_| (), ..self }
+    }
+
+    /// Runs `parse` on the text. Returns how many characters could not be decoded.
+    pub fn stream(
+        self,
+        input: &Input,
+        parse: impl FnOnce(&mut Text) -> Result<(), ImportError>,
+    ) -> Result<u64, ImportError> {
+        thread::scope(|scope| {
+            let (sender, chunks) = mpsc::sync_channel(2);
+            let decoder = scope.spawn(move || {
+                input.stream(self.meter, |content| {
+                    let mut decoded = DecodeReaderBytesBuilder::new()
+                        .encoding(Some(self.encoding))
+                        .bom_override(true)
+                        .build(content);
+                    let mut undecodable = 0;
+                    loop {
+                        let mut chunk = Vec::with_capacity(CHUNK_BYTES);
+                        decoded.by_ref().take(CHUNK_BYTES as u64).read_to_end(&mut chunk)?;
+                        undecodable += memmem::find_iter(&chunk, REPLACEMENT).count() as u64;
+                        if chunk.is_empty() || sender.send(chunk).is_err() {
+                            return Ok(undecodable);
+                        }
+                    }
+                })
+            });
+            let parsed = parse(&mut Text { chunks, chunk: Vec::new(), at: 0, in_record: 0 });
+            // Damage ends the text early, so it comes before whatever the parser made of that.
+            let undecodable = decoder.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))?;
+            parsed.map(|()| undecodable)
+        })
+    }
+
+    /// The first few thousand characters.
+    pub fn head(self, input: &Input) -> Result<String, ImportError> {
+        Ok(self.encoding.decode(&input.head(1 << 13)?).0.into_owned())
+    }
+}
+
+pub(super) struct Text {
+    chunks: Receiver<Vec<u8>>,
+    chunk: Vec<u8>,
+    at: usize,
+    in_record: usize,
+}
+
+impl Text {
+    /// Parsers call this after each row or document. Reading fails when one grows past the limit.
+    pub fn end_record(&mut self) {
+        self.in_record = 0;
+    }
+}
+
+impl BufRead for Text {
+    fn fill_buf(&mut self) -> io::Result<&[u8]> {
+        if self.at == self.chunk.len() {
+            if self.in_record > RECORD_BYTES {
+                return Err(Limit::Record.into());
+            }
+            (self.chunk, self.at) = (self.chunks.recv().unwrap_or_default(), 0);
+        }
+        Ok(&self.chunk[self.at..])
+    }
+
+    fn consume(&mut self, amount: usize) {
+        self.at += amount;
+        self.in_record += amount;
+    }
+}
+
+impl Read for Text {
+    fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
+        let read = self.fill_buf()?.read(buffer)?;
+        self.consume(read);
+        Ok(read)
+    }
+}
+
+/// Text on one line, with single spaces between its words.
+pub(super) fn tidy(text: &str) -> String {
+    let text = text.trim();
+    // Nearly all text is tidy already; these two scans are far cheaper than splitting it into words.
+    let is_plain =
+        !text.bytes().fold(false, |odd, byte| odd | (byte < b' ') | matches!(byte, 0xc2 | 0xe2 | 0xe3));
+    if is_plain && memmem::find(text.as_bytes(), b"  ").is_none() {
+        return text.to_owned();
+    }
+    let mut tidied = String::with_capacity(text.len());
+    for word in text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()) {
+        tidied.push_str(word);
+        tidied.push(' ');
+    }
+    tidied.pop();
+    tidied
+}

@@ -1,0 +1,123 @@
+//! How each type of field becomes an Arrow column, and comes back.
+
+use std::sync::Arc;
+
+use arrow_array::{
+    Array, ArrayRef, BooleanArray, Date32Array, RecordBatch, StringArray, UInt32Array,
+    builder::{ListBuilder, StringBuilder},
+    cast::AsArray,
+    types::{Date32Type, UInt32Type},
+};
+use chrono::NaiveDate;
+use citecast_shared::PatentNumber;
+use parquet::errors::ParquetError;
+
+pub(super) trait Column: Sized + 'static {
+    fn write<'a>(values: impl Iterator<Item = &'a Self>) -> ArrayRef;
+
+    /// `None` if the array does not hold values of this type.
+    fn read(array: &dyn Array) -> Option<Vec<Self>>;
+}
+
+pub(super) fn read<T: Column>(batch: &RecordBatch, name: &str) -> Result<Vec<T>, ParquetError> {
+    let values = batch.column_by_name(name).and_then(|array| T::read(array));
+    values.ok_or_else(|| ParquetError::General(format!("column {name} is missing or has wrong values")))
+}
+
+/// A value that is stored as a string.
+pub(super) trait Text: Sized + 'static {
+    fn text(&self) -> &str;
+    fn from_text(text: &str) -> Option<Self>;
+}
+
+impl Text for String {
+    fn text(&self) -> &str {
+        self
+    }
+
+    fn from_text(text: &str) -> Option<Self> {
+        Some(text.to_owned())
+    }
+}
+
+impl Text for PatentNumber {
+    fn text(&self) -> &str {
+        self.as_str()
+    }
+
+    fn from_text(text: &str) -> Option<Self> {
+        text.parse().ok()
+    }
+}
+
+impl<T: Text> Column for T {
+    fn write<'a>(values: impl Iterator<Item = &'a Self>) -> ArrayRef {
+        Arc::new(StringArray::from_iter_values(values.map(T::text).collect::<Vec<_>>()))
+    }
+
+    fn read(array: &dyn Array) -> Option<Vec<Self>> {
+        array.as_string_opt::<i32>()?.iter().map(|text| T::from_text(text?)).collect()
+    }
+}
+
+impl<T: Text> Column for Vec<T> {
+    fn write<'a>(values: impl Iterator<Item = &'a Self>) -> ArrayRef {
+        let mut lists = ListBuilder::new(StringBuilder::new());
+        for list in values {
+            lists.append_value(list.iter().map(|item| Some(item.text())));
+        }
+        Arc::new(lists.finish())
+    }
+
+    fn read(array: &dyn Array) -> Option<Vec<Self>> {
+        let lists = array.as_list_opt::<i32>()?;
+        let mut items = T::read(lists.values())?.into_iter().skip(lists.value_offsets()[0] as usize);
+        Some(lists.offsets().lengths().map(|length| items.by_ref().take(length).collect()).collect())
+    }
+}
+
+impl Column for Option<NaiveDate> {
+    fn write<'a>(values: impl Iterator<Item = &'a Self>) -> ArrayRef {
+        Arc::new(Date32Array::from_iter(values.map(|day| day.map(|day| day.to_epoch_days()))))
+    }
+
+    fn read(array: &dyn Array) -> Option<Vec<Self>> {
+        Some(
+            array
+                .as_primitive_opt::<Date32Type>()?
+                .iter()
+                .map(|day| NaiveDate::from_epoch_days(day?))
+                .collect(),
+        )
+    }
+}
+
+impl Column for NaiveDate {
+    fn write<'a>(values: impl Iterator<Item = &'a Self>) -> ArrayRef {
+        Arc::new(Date32Array::from_iter_values(values.map(NaiveDate::to_epoch_days)))
+    }
+
+    fn read(array: &dyn Array) -> Option<Vec<Self>> {
+        Option::<Self>::read(array)?.into_iter().collect()
+    }
+}
+
+impl Column for Option<u32> {
+    fn write<'a>(values: impl Iterator<Item = &'a Self>) -> ArrayRef {
+        Arc::new(UInt32Array::from_iter(values.copied()))
+    }
+
+    fn read(array: &dyn Array) -> Option<Vec<Self>> {
+        Some(array.as_primitive_opt::<UInt32Type>()?.iter().collect())
+    }
+}
+
+impl Column for bool {
+    fn write<'a>(values: impl Iterator<Item = &'a Self>) -> ArrayRef {
+        Arc::new(BooleanArray::from(values.copied().collect::<Vec<_>>()))
+    }
+
+    fn read(array: &dyn Array) -> Option<Vec<Self>> {
+        array.as_boolean_opt()?.iter().collect()
+    }
+}

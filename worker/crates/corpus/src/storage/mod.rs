@@ -1,0 +1,167 @@
+//! [`Records`] as files: Parquet tables, one for each year, and a small JSON file that lists them.
+//!
+//! Equal records give equal bytes, so later stages can be keyed by a file's hash, and a new week of
+//! grants changes only its own year's files.
+
+mod columns;
+mod tables;
+
+use std::collections::BTreeMap;
+
+use bytes::Bytes;
+use chrono::{Datelike, NaiveDate};
+use parquet::errors::ParquetError;
+use rayon::prelude::*;
+use serde::{Deserialize, Serialize};
+
+use crate::{Records, coverage::Coverage, record::Record};
+
+const VERSION: u32 = 1;
+const INDEX: &str = "records.json";
+const GRANTS: &str = "patents";
+const APPLICATIONS: &str = "applications";
+const CITATIONS: &str = "citations";
+
+#[derive(Debug, thiserror::Error)]
+pub enum StorageError {
+    #[error(
+        "the stored patents are in format {0}, and this citecast reads up to {VERSION}; upgrade citecast"
+    )]
+    Newer(u32),
+    #[error("the stored patents lack {0}; restore a backup, or import the files again into an empty folder")]
+    Missing(String),
+    #[error(
+        "the stored {INDEX} is damaged ({0}); restore a backup, or import the files again into an empty folder"
+    )]
+    Index(#[from] serde_json::Error),
+    #[error(
+        "the stored table {file} is damaged ({cause}); restore a backup, or import the files again into an empty folder"
+    )]
+    Table { file: String, cause: ParquetError },
+    #[error("cannot write the table {file}: {cause}")]
+    Write { file: String, cause: ParquetError },
+}
+
+#[derive(Deserialize)]
+struct Versioned {
+    version: u32,
+}
+
+#[derive(Serialize, Deserialize)]
+struct Index {
+    version: u32,
+    observed_until: NaiveDate,
+    coverage: Coverage,
+    invented: bool,
+    tables: Vec<String>,
+}
+
+impl Records {
+    /// Names and contents, sorted by name: `applications/YEAR.parquet`, `citations/YEAR.parquet` (by
+    /// the citing patent's year), `patents/YEAR.parquet` and `records.json`.
+    pub fn to_files(&self) -> Result<Vec<(String, Bytes)>, StorageError> {
+        let mut years = BTreeMap::<_, Vec<&Record>>::new();
+        for record in &self.records {
+            let folder = if record.is_grant { GRANTS } else { APPLICATIONS };
+            years.entry((folder, record.patent.granted.year())).or_default().push(record);
+        }
+        let records = years.into_par_iter().map(|(key, records)| (key, tables::write_records(&records)));
+        let citations = self
+            .citations
+            .par_chunk_by(|a, b| a.date.year() == b.date.year())
+            .map(|year| ((CITATIONS, year[0].date.year()), tables::write_citations(year)));
+        let mut files = records
+            .chain(citations)
+            .map(|((folder, year), written)| {
+                let file = format!("{folder}/{year}.parquet");
+                match written {
+                    Ok(bytes) => Ok((file, bytes)),
+                    Err(cause) => Err(StorageError::Write { file, cause }),
+                }
+            })
+            .collect::<Result<Vec<_>, _>>()?;
+        files.sort_by(|a, b| a.0.cmp(&b.0));
+        let index = Index {
+            version: VERSION,
+            observed_until: self.observed_until,
+            coverage: self.coverage.clone(),
+            invented: self.invented,
+            tables: files.iter().map(|(name, _)| name.clone()).collect(),
+        };
+        files.push((INDEX.to_owned(), serde_json::to_vec_pretty(&index)?.into()));
+        Ok(files)
+    }
+
+    /// Reads what [`Self::to_files`] wrote, in any order. Other files are ignored.
+    pub fn from_files(files: Vec<(String, Bytes)>) -> Result<Self, StorageError> {
+        let files = BTreeMap::from_iter(files);
+        let file =
+            |name: &str| files.get(name).cloned().ok_or_else(|| StorageError::Missing(name.to_owned()));
+        let index = file(INDEX)?;
+        let Versioned { version } = serde_json::from_slice(&index)?;
+        if version > VERSION {
+            return Err(StorageError::Newer(version));
+        }
+        let Index { observed_until, coverage, invented, tables, .. } = serde_json::from_slice(&index)?;
+        let read = |name: &String| {
+            let (bytes, is_grant) = (file(name)?, name.starts_with(GRANTS));
+            let rows = if name.starts_with(CITATIONS) {
+                tables::read_citations(bytes).map(|citations| (Vec::new(), citations))
+            } else {
+                tables::read_records(bytes, is_grant).map(|records| (records, Vec::new()))
+            };
+            rows.map_err(|cause| StorageError::Table { file: name.clone(), cause })
+        };
+        let (mut records, mut citations) = (Vec::new(), Vec::new());
+        for (more_records, more_citations) in tables.par_iter().map(read).collect::<Result<Vec<_>, _>>()? {
+            records.extend(more_records);
+            citations.extend(more_citations);
+        }
+        Ok(Self { records, citations, coverage, observed_until, invented }.sorted())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::{Hindsight, invent};
+
+    fn sample() -> Records {
+        let mut records = Records::from(invent(200, 1));
+        let mut application = records.records[0].clone();
+        application.is_grant = false;
+        application.patent.number = "20050000001".parse().unwrap();
+        application.hindsight =
+            Hindsight { cited_by: Some(0), family: "7".to_owned(), status: "active".to_owned() };
+        records.records.push(application);
+        records.sorted()
+    }
+
+    #[test]
+    fn records_come_back_whole() {
+        let mut files = sample().to_files().unwrap();
+        assert_eq!(files, sample().to_files().unwrap());
+        files.reverse();
+        assert!(Records::from_files(files).unwrap() == sample());
+    }
+
+    #[test]
+    fn a_change_touches_only_its_own_year() {
+        let mut changed = sample();
+        changed.records.last_mut().unwrap().patent.title.push('!');
+        let pairs = sample().to_files().unwrap().into_iter().zip(changed.to_files().unwrap());
+        let differing: Vec<_> = pairs.filter(|(a, b)| a != b).map(|(a, _)| a.0).collect();
+        assert_eq!(differing, ["patents/2024.parquet"]);
+    }
+
+    #[test]
+    fn a_newer_format_and_lost_or_damaged_tables_are_refused() {
+        let files = sample().to_files().unwrap();
+        let newer = vec![(INDEX.to_owned(), Bytes::from(r#"{"version": 2}"#))];
+        assert!(matches!(Records::from_files(newer), Err(StorageError::Newer(2))));
+        assert!(matches!(Records::from_files(files[1..].to_vec()), Err(StorageError::Missing(_))));
+        let mut damaged = files;
+        damaged[0].1.truncate(100);
+        assert!(matches!(Records::from_files(damaged), Err(StorageError::Table { .. })));
+    }
+}
