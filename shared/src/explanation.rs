@@ -88,4 +88,6 @@ pub struct Fidelity {
     pub with_evidence_only: f32,
     pub without_evidence: f32,
     pub without_any_edge: f32,
+    /// How far the score moves, on average, when as many edges as the evidence has are cut at random.
+    pub shift_at_random: f32,
 }

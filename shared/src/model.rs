@@ -23,6 +23,8 @@ pub struct ModelCard {
     /// The model learned only from grants and citations before this day.
     pub dated: NaiveDate,
     pub training_patents: u32,
+    /// It learned from undated totals, which were not known on its date, so its record flatters it.
+    pub retrospective: bool,
     pub cohort: CohortRule,
     /// Grants less similar than this are not linked.
     pub similarity_threshold: f32,

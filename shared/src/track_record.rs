@@ -11,6 +11,8 @@ pub struct TrackRecord {
     pub model: String,
     pub horizon: Horizon,
     pub cohort: CohortRule,
+    /// As in [`ModelCard`](crate::ModelCard).
+    pub retrospective: bool,
     pub patents: u32,
     pub highly_cited: u32,
     /// Taken within each cohort, then averaged by size.

@@ -1,1 +1,35 @@
-//! The forecast model: walks, training, back-test and explanations.
+//! The forecast: a score for each patent on the day of its grant, the evidence for it, and its back-test.
+//!
+//! A score is a sum of [named terms](named), which are linear and work on a thousand patents, and of a
+//! [graph network](network)'s term, which is trained on what they leave. Both learn from one [loss].
+
+mod archive;
+pub mod backtest;
+mod calibration;
+mod case;
+mod error;
+mod explain;
+mod history;
+mod inputs;
+mod loss;
+mod mask;
+mod model;
+mod named;
+mod network;
+mod outlook;
+mod seed;
+mod settings;
+mod supervision;
+mod support;
+#[cfg(test)]
+mod tests;
+mod training;
+mod walk;
+
+pub use archive::VERSION;
+pub use error::Error;
+pub use inputs::Inputs;
+pub use model::{Model, Score};
+pub use outlook::{Prospect, outlook};
+pub use settings::{ModelKind, Pooling, Settings, Size};
+pub use training::{check_trainable, model_date};

@@ -1,0 +1,183 @@
+//! Ranking quality within cohorts, with bootstrap intervals.
+//!
+//! A resample is a weight for each patent, so a cohort is sorted once. Equal scores share their places.
+
+use citecast_shared::{Estimate, Metrics};
+use rand::RngExt;
+use rayon::prelude::*;
+
+use crate::seed::stream;
+
+const RESAMPLES: usize = 200;
+
+#[derive(Debug, Clone, Copy)]
+pub struct Tested {
+    pub score: f32,
+    pub citations: u32,
+    pub high: bool,
+}
+
+pub struct Cohort {
+    /// Best score first.
+    patents: Vec<Tested>,
+    /// Positions in `patents`, most cited first.
+    by_citations: Vec<usize>,
+}
+
+/// AUC, average precision, Spearman, and lift in the top tenth.
+type Values = [f64; 4];
+
+/// What ranking by chance would get, for want of any cohort with both outcomes.
+const CHANCE: Values = [0.5, 0.0, 0.0, 1.0];
+
+impl Cohort {
+    pub fn new(mut patents: Vec<Tested>) -> Self {
+        patents.sort_by(|a, b| b.score.total_cmp(&a.score));
+        let mut by_citations: Vec<_> = (0..patents.len()).collect();
+        by_citations.sort_by_key(|&n| std::cmp::Reverse(patents[n].citations));
+        Self { patents, by_citations }
+    }
+
+    pub fn patents(&self) -> u32 {
+        self.patents.len() as u32
+    }
+
+    pub fn highly_cited(&self) -> u32 {
+        self.patents.iter().filter(|patent| patent.high).count() as u32
+    }
+
+    /// `weights` sum to the number of patents. `None` unless both outcomes have some weight.
+    fn values(&self, weights: &[f64]) -> Option<Values> {
+        let total = self.patents.len() as f64;
+        let all_high: f64 = self.patents.iter().zip(weights).filter(|(p, _)| p.high).map(|(_, w)| w).sum();
+        if all_high == 0.0 || all_high == total {
+            return None;
+        }
+        let budget = (total / 10.0).floor().max(1.0);
+        let (mut above, mut high_above, mut position) = (0.0, 0.0, 0);
+        let (mut wins, mut precision, mut found) = (0.0, 0.0, 0.0);
+        let mut score_ranks = Vec::with_capacity(weights.len());
+        for tie in self.patents.chunk_by(|a, b| a.score == b.score) {
+            let weights = &weights[position..][..tie.len()];
+            let all: f64 = weights.iter().sum();
+            let high: f64 = tie.iter().zip(weights).filter(|(p, _)| p.high).map(|(_, w)| w).sum();
+            wins += (all - high) * (high_above + high / 2.0);
+            if high > 0.0 {
+                precision += high * (high_above + high) / (above + all);
+                found += high * ((budget - above) / all).clamp(0.0, 1.0);
+            }
+            score_ranks.resize(position + tie.len(), above + (all - total) / 2.0);
+            (above, high_above, position) = (above + all, high_above + high, position + tie.len());
+        }
+        let lift = found / budget / (all_high / total);
+        Some([
+            wins / all_high / (total - all_high),
+            precision / all_high,
+            self.spearman(weights, &score_ranks),
+            lift,
+        ])
+    }
+
+    /// `score_ranks` are centred on zero.
+    fn spearman(&self, weights: &[f64], score_ranks: &[f64]) -> f64 {
+        let (mut above, mut products, mut squares) = (0.0, 0.0, (0.0, 0.0));
+        for tie in self.by_citations.chunk_by(|&a, &b| self.patents[a].citations == self.patents[b].citations)
+        {
+            let all: f64 = tie.iter().map(|&n| weights[n]).sum();
+            let rank = above + (all - weights.len() as f64) / 2.0;
+            for &n in tie {
+                products += weights[n] * rank * score_ranks[n];
+                squares =
+                    (squares.0 + weights[n] * rank * rank, squares.1 + weights[n] * score_ranks[n].powi(2));
+            }
+            above += all;
+        }
+        products / f64::sqrt(squares.0 * squares.1).max(f64::MIN_POSITIVE)
+    }
+}
+
+/// Taken within each cohort and averaged by size.
+pub fn measure<'a>(cohorts: impl Iterator<Item = &'a Cohort>) -> Metrics {
+    let cohorts: Vec<_> = cohorts.collect();
+    let resample = |number: usize| {
+        let mut rng = stream(0, "bootstrap", &number.to_string());
+        average(&cohorts, |patents| {
+            let mut weights = vec![0.0; patents];
+            (0..patents).for_each(|_| weights[rng.random_range(0..patents)] += 1.0);
+            weights
+        })
+    };
+    let resamples: Vec<_> = (0..RESAMPLES).into_par_iter().map(resample).collect();
+    let measured = average(&cohorts, |patents| vec![1.0; patents]);
+    let [auc, average_precision, spearman, lift_at_10pct] = std::array::from_fn(|metric| {
+        let mut values: Vec<_> = resamples.iter().map(|values| values[metric] as f32).collect();
+        values.sort_by(f32::total_cmp);
+        let tail = RESAMPLES / 40;
+        Estimate { value: measured[metric] as f32, low: values[tail - 1], high: values[RESAMPLES - tail] }
+    });
+    Metrics { auc, average_precision, spearman, lift_at_10pct }
+}
+
+fn average(cohorts: &[&Cohort], mut weights: impl FnMut(usize) -> Vec<f64>) -> Values {
+    let sized = |cohort: &&Cohort| {
+        Some((f64::from(cohort.patents()), cohort.values(&weights(cohort.patents.len()))?))
+    };
+    let measured: Vec<_> = cohorts.iter().filter_map(sized).collect();
+    let total: f64 = measured.iter().map(|(size, _)| size).sum();
+    if measured.is_empty() {
+        return CHANCE;
+    }
+    std::array::from_fn(|metric| {
+        measured.iter().map(|(size, values)| size * values[metric]).sum::<f64>() / total
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn cohort(patents: impl Iterator<Item = (f32, u32)>) -> Cohort {
+        Cohort::new(
+            patents.map(|(score, citations)| Tested { score, citations, high: citations >= 3 }).collect(),
+        )
+    }
+
+    /// With many ties in both scores and counts.
+    fn tied() -> impl Iterator<Item = (f32, u32)> {
+        (0..40_u32).map(|n| {
+            let citations = (n * n * 7 + n) % 9 / 2 + 3 * u32::from(n.is_multiple_of(13));
+            (((n * 17 % 11 + 2 * citations) / 2) as f32, citations)
+        })
+    }
+
+    fn assert_close(values: Values, expected: Values) {
+        assert!(values.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-6), "{values:?} {expected:?}");
+    }
+
+    #[test]
+    fn values_match_scikit_learn_and_scipy() {
+        assert_close(
+            cohort(tied()).values(&[1.0; 40]).unwrap(),
+            [0.781_330, 0.824_623, 0.670_317, 1.0 / 0.575],
+        );
+    }
+
+    #[test]
+    fn a_weight_of_two_is_the_patent_twice() {
+        let whole = cohort(tied());
+        let doubled = cohort(whole.patents.iter().step_by(2).flat_map(|p| [(p.score, p.citations); 2]));
+        assert_close(whole.values(&[2.0, 0.0].repeat(20)).unwrap(), doubled.values(&[1.0; 40]).unwrap());
+    }
+
+    #[test]
+    fn equal_scores_are_chance_and_a_cohort_without_both_outcomes_is_left_out() {
+        let flat = cohort(tied().map(|(_, citations)| (0.0, citations)));
+        assert_close(flat.values(&[1.0; 40]).unwrap(), [0.5, 0.575, 0.0, 1.0]);
+        let (tied, uncited) = (cohort(tied()), cohort((0..40).map(|n| (n as f32, 0))));
+        let auc = measure([&tied, &uncited].into_iter()).auc;
+        assert!(
+            (auc.value - 0.781_33).abs() < 1e-4 && auc.low < auc.value && auc.value < auc.high,
+            "{auc:?}"
+        );
+    }
+}

@@ -1,0 +1,143 @@
+//! The rolling back-test: each year's grants are scored by a model dated 1 January of that year, and
+//! compared with what happened to their whole cohort.
+
+mod metrics;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use chrono::{Datelike, NaiveDate};
+use citecast_corpus::{Corpus, Outcomes, Row, Window};
+use citecast_shared::{Band, Horizon, TrackRecord, YearRecord};
+
+use self::metrics::{Cohort, Tested, measure};
+use crate::{
+    Error, Settings, check_trainable, outlook,
+    supervision::{is_retrospective, window},
+};
+
+/// The percentiles at which the bands start.
+const BANDS: [f32; 6] = [95.0, 90.0, 75.0, 50.0, 25.0, 0.0];
+
+/// A patent as its year's model rated it.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Rated {
+    pub row: Row,
+    pub score: f32,
+    pub percentile: f32,
+}
+
+pub fn model_date(year: i32) -> NaiveDate {
+    NaiveDate::from_yo_opt(year, 1).unwrap_or(if year < 0 { NaiveDate::MIN } else { NaiveDate::MAX })
+}
+
+pub fn rows(corpus: &Corpus, year: i32) -> Vec<Row> {
+    corpus.granted_in(model_date(year)..model_date(year.saturating_add(1))).collect()
+}
+
+/// The years that pass [`check`], oldest first.
+pub fn closed_years(corpus: &Corpus, horizon: Horizon) -> Vec<i32> {
+    let years: BTreeSet<_> = corpus.patents().iter().map(|patent| patent.granted.year()).collect();
+    years.into_iter().filter(|&year| check(corpus, year, horizon).is_ok()).collect()
+}
+
+/// Whether all of a year's windows have closed and a model can be trained on what came before.
+pub fn check(corpus: &Corpus, year: i32, horizon: Horizon) -> Result<(), Error> {
+    let last = last_grant(corpus, year)?;
+    if !is_retrospective(corpus) {
+        check_closed(corpus, year, horizon, last)?;
+    }
+    check_trainable(corpus, model_date(year))
+        .map_err(|error| Error::Untestable { year, reason: error.to_string() })
+}
+
+/// Whether the outlook from `day` can be tested on a year's grants.
+pub fn check_outlook(corpus: &Corpus, year: i32, day: NaiveDate) -> Result<(), Error> {
+    if last_grant(corpus, year)? > day {
+        return Err(Error::Untestable { year, reason: format!("some of its grants are later than {day}") });
+    }
+    check_closed(corpus, year, Horizon::Three, day)
+}
+
+fn last_grant(corpus: &Corpus, year: i32) -> Result<NaiveDate, Error> {
+    let last = rows(corpus, year).last().map(|&row| corpus.patent(row).granted);
+    last.ok_or_else(|| Error::Untestable { year, reason: "the corpus has no grant of that year".into() })
+}
+
+fn check_closed(corpus: &Corpus, year: i32, horizon: Horizon, opens: NaiveDate) -> Result<(), Error> {
+    let (closes, observed) = (horizon.closes(opens), corpus.observed_until());
+    if closes > observed {
+        let reason =
+            format!("its last {horizon}-year window closes on {closes}, and citations end on {observed}");
+        return Err(Error::Untestable { year, reason });
+    }
+    Ok(())
+}
+
+pub fn evaluate(corpus: &Corpus, settings: &Settings, horizon: Horizon, rated: &[Rated]) -> TrackRecord {
+    track_record(corpus, settings, horizon, window(corpus, horizon), rated)
+}
+
+/// For the scores of [`outlook`](crate::outlook()) from `day`.
+pub fn evaluate_outlook(
+    corpus: &Corpus,
+    settings: &Settings,
+    day: NaiveDate,
+    rated: &[Rated],
+) -> TrackRecord {
+    let mut record = track_record(corpus, settings, Horizon::Three, outlook::window(day), rated);
+    record.years.iter_mut().for_each(|year| year.model_dated = day);
+    TrackRecord { model: format!("Outlook from {day}"), ..record }
+}
+
+fn track_record(
+    corpus: &Corpus,
+    settings: &Settings,
+    horizon: Horizon,
+    window: Window,
+    rated: &[Rated],
+) -> TrackRecord {
+    let outcomes = Outcomes::before(corpus, NaiveDate::MAX, settings.cohort, window, settings.top_percent);
+    let mut bands: Vec<_> = std::iter::once(100.0)
+        .chain(BANDS)
+        .zip(BANDS)
+        .map(|(to_percentile, from_percentile)| Band {
+            from_percentile,
+            to_percentile,
+            patents: 0,
+            highly_cited: 0,
+        })
+        .collect();
+    let mut tested = BTreeMap::<_, Vec<_>>::new();
+    for &Rated { row, score, percentile } in rated {
+        let Some((citations, high)) = outcomes.citations(row).zip(outcomes.highly_cited(row)) else {
+            continue;
+        };
+        let cohort = (corpus.patent(row).granted.year(), outcomes.cohorts().of(row));
+        tested.entry(cohort).or_default().push(Tested { score, citations, high });
+        if let Some(band) = bands.iter_mut().find(|band| percentile >= band.from_percentile) {
+            band.patents += 1;
+            band.highly_cited += u32::from(high);
+        }
+    }
+    let cohorts: Vec<_> =
+        tested.into_iter().map(|((year, _), patents)| (year, Cohort::new(patents))).collect();
+    let year = |cohorts: &[(i32, Cohort)]| YearRecord {
+        year: cohorts[0].0,
+        model_dated: model_date(cohorts[0].0),
+        patents: cohorts.iter().map(|(_, cohort)| cohort.patents()).sum(),
+        highly_cited: cohorts.iter().map(|(_, cohort)| cohort.highly_cited()).sum(),
+        metrics: measure(cohorts.iter().map(|(_, cohort)| cohort)),
+    };
+    let years: Vec<_> = cohorts.chunk_by(|a, b| a.0 == b.0).map(year).collect();
+    TrackRecord {
+        model: settings.model_name(),
+        horizon,
+        cohort: settings.cohort,
+        retrospective: is_retrospective(corpus),
+        patents: years.iter().map(|year| year.patents).sum(),
+        highly_cited: years.iter().map(|year| year.highly_cited).sum(),
+        metrics: measure(cohorts.iter().map(|(_, cohort)| cohort)),
+        years,
+        bands,
+    }
+}

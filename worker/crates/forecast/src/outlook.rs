@@ -1,0 +1,176 @@
+//! The outlook: given all that is known at the end of a day, how much will a patent be cited in the next
+//! three years?
+//!
+//! It is the named terms' linear model over other facts, chiefly the patent's own citations so far. It learns
+//! from the same question asked one, two and three years earlier, so it keeps the time rules for any day.
+
+use std::collections::HashSet;
+
+use chrono::{Days, Months, NaiveDate};
+use citecast_corpus::{Citation, Cohorts, Period, Row, Window};
+use citecast_shared::Horizon;
+use rayon::prelude::*;
+
+use crate::{
+    Error, Inputs, Settings,
+    calibration::Reference,
+    history::{Group, Snapshot, damp, years_between},
+    named::linear::{Column, Features, Scaler, Weights},
+    supervision::{Lesson, is_retrospective, lessons},
+    training::check_trainable,
+};
+
+/// The most patents that each earlier day teaches with.
+const MOST_PATENTS: usize = 60_000;
+/// A later grant is a look-alike of this many of its nearest earlier ones.
+const LOOK_ALIKES: usize = 10;
+const FACT_SPREAD: f32 = 0.15;
+
+/// How one patent stands against its cohort.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Prospect {
+    /// Higher means more citations are expected, for its age.
+    pub score: f32,
+    /// Of `score` in the cohort, from 0 to 100.
+    pub percentile: f32,
+    /// Of its citations so far, set against its age, in the cohort.
+    pub cited_percentile: f32,
+}
+
+pub fn window(day: NaiveDate) -> Window {
+    Window::FromDay(day, Horizon::Three)
+}
+
+/// One for each patent granted up to `day`, in row order.
+pub fn outlook(inputs: &Inputs, day: NaiveDate, settings: &Settings) -> Result<Vec<Prospect>, Error> {
+    if is_retrospective(inputs.corpus()) {
+        return Err(Error::Undated);
+    }
+    check_trainable(inputs.corpus(), day - Months::new(12))?;
+    let (scaler, weights) = train(inputs, day, settings);
+    let today = Standing::new(inputs, day);
+    let rows: Vec<_> = today.known.past.rows().collect();
+    let score = |&row: &Row| weights.scores(&Features::new(scaler.apply(today.facts(row)), Vec::new()))[0];
+    let scores: Vec<_> = rows.par_iter().map(score).collect();
+    let cited: Vec<_> = rows.iter().map(|&row| today.known.record(row).surprise()).collect();
+
+    let cohorts = Cohorts::new(today.known.past.patents(), settings.cohort, Period::Year);
+    let percentiles = |values: &[f32]| -> Vec<f32> {
+        let reference =
+            |members: &Vec<Row>| Reference::new(members.iter().map(|row| values[row.index()]).collect());
+        let references: Vec<_> = cohorts.members().iter().map(reference).collect();
+        rows.iter().map(|&row| references[cohorts.of(row) as usize].percentile(values[row.index()])).collect()
+    };
+    let ranked = percentiles(&scores).into_iter().zip(percentiles(&cited));
+    let prospect =
+        |(&score, (percentile, cited_percentile))| Prospect { score, percentile, cited_percentile };
+    Ok(scores.iter().zip(ranked).map(prospect).collect())
+}
+
+fn train(inputs: &Inputs, day: NaiveDate, settings: &Settings) -> (Scaler, Weights) {
+    let (mut facts, mut taught) = (Vec::new(), Vec::new());
+    for years in 1..=3 {
+        let asked = day - Months::new(12 * years);
+        let then = Standing::new(inputs, asked);
+        let past = then.known.past;
+        let rows: Vec<_> = past.rows().step_by(past.len().div_ceil(MOST_PATENTS).max(1)).collect();
+        facts.par_extend(rows.par_iter().map(|&row| then.facts(row)));
+        let lessons = lessons(inputs.corpus(), day + Days::new(1), [window(asked); 3], &rows, settings);
+        // Each day has its own cohorts.
+        taught
+            .extend(lessons.into_iter().map(|lesson| Lesson { cohort: 4 * lesson.cohort + years, ..lesson }));
+    }
+    let scaler = Scaler::fit(&facts, FACTS.len());
+    let column =
+        |(n, fact): (usize, &Fact)| Column { prior: fact.0 * scaler.deviation(n), spread: FACT_SPREAD };
+    let columns: Vec<_> =
+        std::iter::once(Column::INTERCEPT).chain(FACTS.iter().enumerate().map(column)).collect();
+    let features: Vec<_> =
+        facts.into_iter().map(|facts| Features::new(scaler.apply(facts), Vec::new())).collect();
+    let examples: Vec<_> = features.iter().zip(taught).collect();
+    let weights = Weights::priors(columns.iter().copied()).fit(&columns, &examples, settings.lambda);
+    (scaler, weights)
+}
+
+/// The corpus at the end of one day.
+struct Standing<'a> {
+    inputs: &'a Inputs,
+    known: Snapshot<'a>,
+    /// For each patent, the later grants that resemble it.
+    look_alikes: Vec<Vec<(Row, f32)>>,
+}
+
+/// A prior weight and a value.
+struct Fact(f32, fn(&Standing, Row) -> f32);
+
+const FACTS: &[Fact] = &[
+    Fact(0.5, |on, row| on.known.record(row).surprise()),
+    Fact(0.3, |on, row| on.recent(on.citations(row).iter().map(|c| c.date), 1.0)),
+    Fact(0.3, |on, row| on.recent(on.citations(row).iter().map(|c| c.date), 3.0)),
+    Fact(0.0, |on, row| f32::from(!on.citations(row).is_empty())),
+    Fact(0.0, |on, row| damp(on.citations(row).iter().filter(|c| c.by_examiner).count())),
+    Fact(0.0, |on, row| damp(on.citing_owners(row).len())),
+    Fact(0.0, |on, row| f32::from(on.owner(row).is_some_and(|owner| on.citing_owners(row).contains(owner)))),
+    Fact(0.0, |on, row| on.known.age(row).ln_1p()),
+    Fact(0.1, |on, row| on.known.surprise(on.inputs.nearest().of(row).iter().take(3).map(|n| n.row))),
+    Fact(0.1, |on, row| {
+        on.known.surprise(on.inputs.nearest().of(row).iter().take(LOOK_ALIKES).map(|n| n.row))
+    }),
+    Fact(0.1, |on, row| on.known.surprise(on.inputs.nearest().of(row).iter().take(50).map(|n| n.row))),
+    Fact(0.1, |on, row| on.known.surprise(on.look_alikes[row.index()].iter().map(|later| later.0))),
+    Fact(0.1, |on, row| on.recent(on.look_alike_dates(row, 0.0), 2.0)),
+    Fact(0.1, |on, row| on.recent(on.look_alike_dates(row, 0.8), 2.0)),
+    Fact(0.1, |on, row| on.known.group_record(Group::Owner, on.known.past.patent(row)).0.surprise()),
+    Fact(0.0, |on, row| damp(on.known.group_record(Group::Owner, on.known.past.patent(row)).1)),
+    Fact(0.1, |on, row| {
+        on.known.surprise(on.known.past.patent(row).references.iter().filter_map(|n| on.known.past.row(n)))
+    }),
+    Fact(0.0, |on, row| damp(on.known.past.patent(row).references.len())),
+    Fact(0.0, |on, row| {
+        let patent = on.known.past.patent(row);
+        patent.filed.map_or(f32::NAN, |filed| years_between(filed, patent.granted).max(0.0).ln_1p())
+    }),
+];
+
+impl<'a> Standing<'a> {
+    fn new(inputs: &'a Inputs, day: NaiveDate) -> Self {
+        let past = inputs.corpus().before(day + Days::new(1));
+        let mut look_alikes = vec![Vec::new(); past.len()];
+        for later in past.rows() {
+            for earlier in inputs.nearest().of(later).iter().take(LOOK_ALIKES) {
+                look_alikes[earlier.row.index()].push((later, earlier.similarity));
+            }
+        }
+        Self { inputs, known: inputs.history().snapshot(past), look_alikes }
+    }
+
+    fn facts(&self, row: Row) -> Vec<f32> {
+        FACTS.iter().map(|fact| (fact.1)(self, row)).collect()
+    }
+
+    fn citations(&self, row: Row) -> &'a [Citation] {
+        self.known.past.citations(row)
+    }
+
+    fn owner(&self, row: Row) -> Option<&'a str> {
+        self.known.past.patent(row).owner()
+    }
+
+    /// Of the citing patents that are in the corpus.
+    fn citing_owners(&self, row: Row) -> HashSet<&'a str> {
+        self.citations(row).iter().filter_map(|c| self.owner(self.known.past.row(&c.citing)?)).collect()
+    }
+
+    fn look_alike_dates(&self, row: Row, least_similarity: f32) -> impl Iterator<Item = NaiveDate> {
+        let close = self.look_alikes[row.index()].iter().filter(move |later| later.1 >= least_similarity);
+        close.map(|later| self.known.past.patent(later.0).granted)
+    }
+
+    /// The log of a count in which an event loses half its weight every `half_life` years.
+    fn recent(&self, dates: impl Iterator<Item = NaiveDate>, half_life: f32) -> f32 {
+        dates
+            .map(|date| (-years_between(date, self.known.past.day()) / half_life).exp2())
+            .sum::<f32>()
+            .ln_1p()
+    }
+}

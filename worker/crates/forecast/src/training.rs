@@ -1,0 +1,224 @@
+//! Training a model dated T from what was known before T.
+//!
+//! 1. The named terms are fitted on four fifths of the patents.
+//! 2. The network learns what they leave, and stops where the other fifth says.
+//! 3. Their sum is calibrated on that fifth.
+//! 4. The named terms are fitted again on all.
+
+use std::cell::Cell;
+
+use chrono::{Datelike, NaiveDate};
+use citecast_corpus::{Corpus, Row};
+use citecast_device::Device;
+use citecast_neighbors::{Linking, Sampling};
+use citecast_shared::{Horizon, ModelCard};
+use rand::{RngExt, seq::SliceRandom};
+use rayon::prelude::*;
+
+use crate::{
+    Error, Inputs, Model, ModelKind, Score, Settings, backtest,
+    calibration::{Calibration, Reference},
+    case::Case,
+    named::{NamedTerms, linear::Features},
+    network::{self, Blueprint, Example, on_device, training_steps},
+    seed::stream,
+    supervision::{Lesson, is_retrospective, lessons, training_rows, window},
+    support::Support,
+};
+
+const FEWEST_PATENTS: usize = 100;
+const FEWEST_CITED: usize = 10;
+const HELD_OUT: f64 = 0.2;
+/// Held-out patents that decide when the network stops, and that calibrate.
+const MOST_CHECKED: usize = 1_000;
+const MOST_CALIBRATING: usize = 8_000;
+/// The newest grants before the model's date give it its percentiles.
+const REFERENCE_PATENTS: usize = 2_000;
+/// Of the links that the cap allows, those that the fitted threshold keeps.
+const LINKS_KEPT: f32 = 0.8;
+/// A fit of the named terms counts as this many of the network's steps in the progress.
+const STEPS_PER_FIT: u64 = 20;
+
+/// 1 January of the newest grant year, so that all of that year's scores are forecasts.
+pub fn model_date(corpus: &Corpus) -> NaiveDate {
+    backtest::model_date(
+        corpus.patents().last().map_or(corpus.observed_until(), |patent| patent.granted).year(),
+    )
+}
+
+pub fn check_trainable(corpus: &Corpus, dated: NaiveDate) -> Result<(), Error> {
+    check_rows(corpus, dated, &training_rows(corpus, dated, None))
+}
+
+fn check_rows(corpus: &Corpus, dated: NaiveDate, rows: &[Row]) -> Result<(), Error> {
+    if rows.len() < FEWEST_PATENTS {
+        return Err(Error::TooFewPatents { found: rows.len(), needed: FEWEST_PATENTS, dated });
+    }
+    let (past, retrospective) = (corpus.before(dated), is_retrospective(corpus));
+    let is_cited = |&&row: &&Row| {
+        !past.citations(row).is_empty()
+            || retrospective && corpus.hindsight(row).cited_by.is_some_and(|n| n > 0)
+    };
+    match rows.iter().filter(is_cited).count() {
+        found if found < FEWEST_CITED => Err(Error::TooFewCitations { found, needed: FEWEST_CITED, dated }),
+        _ => Ok(()),
+    }
+}
+
+impl Model {
+    /// `progress` gets the work done and the work in all.
+    pub fn train(
+        inputs: &Inputs,
+        dated: NaiveDate,
+        settings: &Settings,
+        device: Device,
+        progress: &(dyn Fn(u64, u64) + Sync),
+    ) -> Result<Self, Error> {
+        let corpus = inputs.corpus();
+        let mut rows = training_rows(corpus, dated, settings.training_years);
+        check_rows(corpus, dated, &rows)?;
+        let training_grants = (corpus.patent(rows[0]).granted, corpus.patent(rows[rows.len() - 1]).granted);
+        let lessons = lessons(corpus, dated, Horizon::ALL.map(|h| window(corpus, h)), &rows, settings);
+        let supports = Horizon::ALL.map(|horizon| Support::new(corpus, dated, horizon, &rows, &lessons));
+        let (lessons, learning) = split(corpus, &mut rows, lessons, settings.seed);
+        let blueprint = blueprint(inputs, dated, settings);
+
+        let steps = if settings.has_network() { training_steps(settings, learning) as u64 } else { 0 };
+        let done = Cell::new(0);
+        let advance = |work| {
+            done.set(done.get() + work);
+            progress(done.get(), steps + 3 * STEPS_PER_FIT);
+        };
+        let mut named =
+            settings.has_named_terms().then(|| NamedFit::new(inputs, &blueprint, &rows, &lessons));
+        named.iter_mut().for_each(|named| named.fit(learning));
+        advance(STEPS_PER_FIT);
+
+        let example = |n| Example {
+            row: rows[n],
+            lesson: lessons[n],
+            offset: named.as_ref().map_or([0.0; 3], |named| named.scores(n)),
+        };
+        let examples: Vec<_> = (0..rows.len()).into_par_iter().map(example).collect();
+        let (examples, held_out) = examples.split_at(learning);
+        let checked = &held_out[..held_out.len().min(MOST_CHECKED)];
+        let network = settings.has_network().then(|| {
+            on_device!(device, network::train(inputs, &blueprint, examples, checked, &|| advance(1)))
+        });
+
+        named.iter_mut().for_each(|named| named.fit(rows.len()));
+        advance(STEPS_PER_FIT);
+        let mut model = Self {
+            card: ModelCard {
+                name: settings.model_name(),
+                dated,
+                training_patents: rows.len() as u32,
+                retrospective: is_retrospective(corpus),
+                cohort: settings.cohort,
+                similarity_threshold: blueprint.sampling.linking.threshold,
+                horizons: Vec::new(),
+            },
+            named: named.map(|named| named.terms),
+            blueprint,
+            training_grants,
+            network,
+            typical: Default::default(),
+            references: Default::default(),
+            calibrations: [None; 3],
+            device,
+        };
+        model.set_reference(inputs);
+        model.calibrate(inputs, held_out, &supports);
+        advance(STEPS_PER_FIT);
+        Ok(model)
+    }
+
+    fn set_reference(&mut self, inputs: &Inputs) {
+        let past = inputs.corpus().before(self.card.dated);
+        let newest: Vec<_> = past.rows().skip(past.len().saturating_sub(REFERENCE_PATENTS)).collect();
+        let scores = self.score(inputs, &newest);
+        for score in &scores {
+            for (mean, term) in self.typical.as_flattened_mut().iter_mut().zip(score.terms.as_flattened()) {
+                *mean += term / scores.len() as f32;
+            }
+        }
+        let centred: Vec<Score> = scores.iter().map(|score| score.minus(&self.typical)).collect();
+        self.references =
+            Horizon::ALL.map(|h| Reference::new(centred.iter().map(|score| score.total(h)).collect()));
+    }
+
+    fn calibrate(&mut self, inputs: &Inputs, held_out: &[Example], supports: &[Support; 3]) {
+        let is_closed = |example: &&Example| example.lesson.horizons.iter().any(|o| o.highly_cited.is_some());
+        let closed: Vec<_> = held_out.iter().filter(is_closed).take(MOST_CALIBRATING).collect();
+        let terms = self.network_terms(inputs, &closed.iter().map(|example| example.row).collect::<Vec<_>>());
+        for (h, support) in supports.iter().enumerate() {
+            let outcome = |(e, terms): (&&Example, &[f32; 3])| {
+                Some((e.offset[h] + terms[h], e.lesson.horizons[h].highly_cited?))
+            };
+            let outcomes: Vec<_> = closed.iter().zip(&terms).filter_map(outcome).collect();
+            let calibration = Calibration::fit(&outcomes).filter(|_| support.is_available());
+            self.calibrations[h] =
+                calibration.map(|calibration| calibration.recentred(self.typical[h].iter().sum()));
+            self.card.horizons.push(support.card(calibration.is_some()));
+        }
+    }
+}
+
+fn blueprint(inputs: &Inputs, dated: NaiveDate, settings: &Settings) -> Blueprint {
+    let fitted = || {
+        Linking::fit_threshold(inputs.corpus().before(dated), inputs.nearest(), settings.links, LINKS_KEPT)
+    };
+    let threshold = settings.threshold.unwrap_or_else(fitted);
+    let sampling = Sampling {
+        linking: Linking { threshold, cap: settings.links, tau: settings.tau, kappa: settings.kappa },
+        second_hop: if settings.hops > 1 { settings.links } else { 0 },
+        closing_edges: settings.links + 2,
+        mutual: settings.mutual,
+    };
+    Blueprint { settings: settings.clone(), sampling, text_dim: inputs.vectors().dim() }
+}
+
+/// Shuffles `rows` with their lessons and puts the held-out ones last. Also gives the number of the others.
+fn split(corpus: &Corpus, rows: &mut Vec<Row>, lessons: Vec<Lesson>, seed: u64) -> (Vec<Lesson>, usize) {
+    let is_held_out =
+        |row| stream(seed, "held out", corpus.patent(row).number.as_str()).random_bool(HELD_OUT);
+    let mut all: Vec<_> =
+        rows.drain(..).zip(lessons).map(|(row, lesson)| (is_held_out(row), row, lesson)).collect();
+    all.shuffle(&mut stream(seed, "split", ""));
+    all.sort_by_key(|&(held_out, ..)| held_out);
+    rows.extend(all.iter().map(|&(_, row, _)| row));
+    (all.iter().map(|&(.., lesson)| lesson).collect(), all.partition_point(|&(held_out, ..)| !held_out))
+}
+
+/// The named terms with the features of the training patents.
+struct NamedFit<'a> {
+    terms: NamedTerms,
+    features: Vec<Features>,
+    lessons: &'a [Lesson],
+    /// `None` leaves the prior untrained.
+    lambda: Option<f32>,
+}
+
+impl<'a> NamedFit<'a> {
+    fn new(inputs: &Inputs, blueprint: &Blueprint, rows: &[Row], lessons: &'a [Lesson]) -> Self {
+        let unscaled =
+            rows.par_iter().map(|&row| NamedTerms::unscaled(&Case::new(inputs, &blueprint.sampling, row)));
+        let patents: Vec<_> = rows.iter().map(|&row| inputs.corpus().patent(row)).collect();
+        let (terms, features) = NamedTerms::new(unscaled.collect(), &patents);
+        let lambda = (blueprint.settings.kind != ModelKind::Prior).then_some(blueprint.settings.lambda);
+        Self { terms, features, lessons, lambda }
+    }
+
+    /// On the first `patents`.
+    fn fit(&mut self, patents: usize) {
+        if let Some(lambda) = self.lambda {
+            let examples: Vec<_> =
+                self.features.iter().zip(self.lessons.iter().copied()).take(patents).collect();
+            self.terms.fit(&examples, lambda);
+        }
+    }
+
+    fn scores(&self, position: usize) -> [f32; 3] {
+        self.terms.weights.scores(&self.features[position])
+    }
+}
