@@ -76,6 +76,9 @@ pub struct Holding {
     /// From 0 to 100, among the patents granted within six months of it; ties share their middle rank.
     /// Absent when those are too few or are nearly all uncited.
     pub citation_percentile: Option<f32>,
+    /// From 0 to 100 in its cohort: the citations expected in the three years after the data's end, given
+    /// all that is known. Absent when the data's citations have no dates.
+    pub outlook_percentile: Option<f32>,
     /// The grant-day forecast's percentile, given only while the three-year window is open.
     pub forecast_percentile: Option<f32>,
 }

@@ -220,3 +220,6 @@ impl ReviewProgress {
         }
     }
 }
+
+#[cfg(test)]
+mod tests;

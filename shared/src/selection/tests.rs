@@ -1,0 +1,52 @@
+use serde_json::json;
+
+use super::*;
+use crate::review::tests::decide;
+
+/// Patent 700000N scores N. The three best are near-identical.
+fn entries() -> Vec<Entry> {
+    let entry = |n: u32| {
+        let forecast = json!({"horizon": 3, "score": n, "percentile": 0, "terms": []});
+        let detail = json!({
+            "patent_id": format!("700000{n}"), "title": ["Ölpumpe", "Valve"][n as usize % 2], "abstract": "For engines.",
+            "granted": format!("2021-03-0{n}"), "owners": [], "inventors": [], "classes": [], "claims": [],
+            "references": 0, "citations_so_far": 0, "in_training": false, "forecasts": [forecast], "outcomes": [],
+        });
+        Entry { detail: serde_json::from_value(detail).unwrap(), group: n.min(7) }
+    };
+    (1..=9).map(entry).collect()
+}
+
+/// Each row as its number's last digit, followed by those of its group.
+fn select(query: serde_json::Value, log: &ReviewLog) -> Vec<String> {
+    let query: ShortlistQuery = serde_json::from_value(query).unwrap();
+    let digits = |row: ShortlistRow| {
+        [row.patent_id].iter().chain(&row.near_identical).map(|n| &n.as_str()[6..]).collect()
+    };
+    query.select_entries(&entries(), log).rows.into_iter().map(digits).collect()
+}
+
+#[test]
+fn a_group_takes_one_place_in_the_budget() {
+    assert_eq!(select(json!({"top": 2}), &ReviewLog::default()), ["9", "8"]);
+    assert_eq!(select(json!({"top": 2, "group": true}), &ReviewLog::default()), ["987", "6"]);
+}
+
+#[test]
+fn a_week_runs_from_monday_to_sunday() {
+    assert_eq!(
+        select(json!({"week": "2021-03-07", "reverse": true}), &ReviewLog::default()).concat(),
+        "1234567"
+    );
+}
+
+#[test]
+fn words_match_in_any_case_and_any_field() {
+    assert_eq!(select(json!({"text": "ENGINE ölpumpe"}), &ReviewLog::default()).concat(), "8642");
+}
+
+#[test]
+fn deciding_brings_no_new_row_into_the_budget() {
+    let log = [decide(&ReviewLog::default(), "7000008", Verdict::Drop, 1)].into_iter().collect();
+    assert_eq!(select(json!({"top": 3, "review": "undecided"}), &log), ["9", "7"]);
+}

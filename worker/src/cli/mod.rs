@@ -1,0 +1,117 @@
+//! The command line. Results go to stdout; progress and notes go to stderr.
+
+mod backtest;
+mod lists;
+mod output;
+mod patent;
+mod run;
+mod session;
+mod shortlist;
+mod vectors;
+
+use anyhow::Result;
+use clap::{
+    CommandFactory, FromArgMatches, Parser, Subcommand,
+    builder::{PossibleValuesParser, TypedValueParser},
+};
+use serde::de::DeserializeOwned;
+
+use self::session::{Options, Session};
+
+/// Forecasts which newly granted patents will be highly cited, and shows the evidence.
+#[derive(Parser)]
+#[command(name = "citecast", version, max_term_width = 110)]
+#[command(after_help = "Every option has a variable: --test-years is CITECAST_TEST_YEARS.")]
+struct Cli {
+    #[command(subcommand)]
+    command: Command,
+    #[command(flatten)]
+    options: Options,
+}
+
+#[derive(Subcommand)]
+enum Command {
+    /// Import, embed, link, train and score, then print the newest year's shortlist
+    Run(run::Run),
+    /// Do the same on an invented corpus, then serve it
+    Demo(run::Demo),
+    /// Add patents and citations, and compute nothing yet
+    Import(run::Import),
+    /// Serve the browser app and the API
+    Serve(run::Serve),
+    /// Say what the data folder holds
+    Status,
+    /// Print one patent's record and forecasts
+    Show(patent::Show),
+    /// Rank the patents of a year, a week or a list
+    Shortlist(shortlist::Shortlist),
+    /// Print the earlier grants and links behind a patent's score
+    Explain(patent::Explain),
+    /// Measure how often forecasts made in past years came true
+    Backtest(backtest::Backtest),
+    /// Print the saved shortlists and portfolios
+    Lists,
+    /// Print how an owner's or a list's patents have done for their age
+    Portfolio(lists::Portfolio),
+    /// Write the app and chosen patents into one HTML file that works offline
+    Bundle(lists::Bundle),
+    /// Take in the decisions from a saved bundle or its JSON file
+    Merge(lists::Merge),
+    /// Turn lines of text into vectors
+    Embed(vectors::Embed),
+    /// Find each vector's nearest earlier vectors
+    Neighbors(vectors::Neighbors),
+    /// Time the encoder and the neighbour search on this device, and check their results
+    Bench(vectors::Bench),
+}
+
+pub fn run() -> Result<()> {
+    let Cli { command, options } = Cli::from_arg_matches(&with_variables(Cli::command()).get_matches())?;
+    let session = Session::new(options);
+    match command {
+        Command::Run(command) => command.run(&session),
+        Command::Demo(command) => command.run(&session),
+        Command::Import(command) => command.run(&session),
+        Command::Serve(command) => command.run(&session),
+        Command::Status => run::status(&session),
+        Command::Show(command) => command.run(&session),
+        Command::Shortlist(command) => command.run(&session),
+        Command::Explain(command) => command.run(&session),
+        Command::Backtest(command) => command.run(&session),
+        Command::Lists => lists::list(&session),
+        Command::Portfolio(command) => command.run(&session),
+        Command::Bundle(command) => command.run(&session),
+        Command::Merge(command) => command.run(&session),
+        Command::Embed(command) => command.run(&session),
+        Command::Neighbors(command) => command.run(&session),
+        Command::Bench(command) => command.run(&session),
+    }
+}
+
+/// Gives each option that has no variable the one that follows from its name.
+fn with_variables(command: clap::Command) -> clap::Command {
+    command.mut_subcommands(with_variables).mut_args(|option| match (option.get_long(), option.get_env()) {
+        (Some(name), None) => {
+            let variable: &str = format!("CITECAST_{}", name.to_uppercase().replace('-', "_")).leak();
+            option.env(variable).hide_env(true)
+        }
+        _ => option,
+    })
+}
+
+/// Parses a wire type's variant by its name in JSON.
+fn one_of<T: DeserializeOwned + Clone + Send + Sync + 'static>(
+    names: &'static [&'static str],
+) -> impl TypedValueParser<Value = T> {
+    PossibleValuesParser::new(names).try_map(|name| serde_json::from_value(name.into()))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn the_commands_are_consistent() {
+        with_variables(Cli::command()).debug_assert();
+    }
+}

@@ -1,0 +1,70 @@
+//! Why a stage or a query failed. Each message stands alone, in a terminal or on a page.
+
+use std::{
+    io,
+    path::{Path, PathBuf},
+};
+
+use citecast_shared::{Id, InvalidEvent, PatentNumber};
+
+pub type Result<T, E = Error> = std::result::Result<T, E>;
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(
+        "there are no granted patents here yet. Add some with `citecast run PATH`, or try `citecast demo`"
+    )]
+    NoPatents,
+    #[error("{0} is not among the imported grants")]
+    UnknownPatent(PatentNumber),
+    #[error("there is no list with the id {0} here")]
+    UnknownList(Id),
+    #[error("there is no job {0}")]
+    UnknownJob(u32),
+    /// The request makes no sense, or asks for something that citecast will not do.
+    #[error("{0}")]
+    Refused(String),
+    #[error("{0}")]
+    TooLarge(String),
+    #[error("too many slow requests are waiting; try again in a moment")]
+    Busy,
+    #[error("cancelled")]
+    Cancelled,
+    #[error("this citecast was built without its browser app; `scripts/run` builds both")]
+    NoApp,
+    #[error("{}: {cause}", path.display())]
+    File { path: PathBuf, cause: io::Error },
+    #[error("a stored result cannot be read or written: {0}")]
+    Artefact(String),
+    #[error("the spreadsheet cannot be written: {0}")]
+    Spreadsheet(#[from] rust_xlsxwriter::XlsxError),
+    #[error(transparent)]
+    Event(#[from] InvalidEvent),
+    #[error(transparent)]
+    Import(#[from] citecast_corpus::ImportError),
+    #[error(transparent)]
+    Records(#[from] citecast_corpus::StorageError),
+    #[error(transparent)]
+    Device(#[from] citecast_device::Error),
+    #[error(transparent)]
+    Encode(#[from] citecast_encode::Error),
+    #[error(transparent)]
+    Neighbors(#[from] citecast_neighbors::Error),
+    #[error(transparent)]
+    Forecast(#[from] citecast_forecast::Error),
+    #[error(transparent)]
+    Store(#[from] citecast_store::Error),
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}
+
+impl Error {
+    /// For `map_err`: puts the path in front of the cause.
+    pub fn file<E: Into<io::Error>>(path: &Path) -> impl Fn(E) -> Self {
+        |cause| Self::File { path: path.to_owned(), cause: cause.into() }
+    }
+
+    pub fn artefact(cause: impl ToString) -> Self {
+        Self::Artefact(cause.to_string())
+    }
+}

@@ -1,0 +1,100 @@
+//! The app and one list's patents in a single HTML file that makes no request.
+
+use std::io::Write;
+
+use base64::prelude::{BASE64_STANDARD, Engine};
+use chrono::Utc;
+use citecast_shared::{
+    Bundle, Decisions, Id, ListSource, NewList, Overview, SavedList, ShortlistQuery, Version,
+};
+use flate2::{Compression, write::GzEncoder};
+
+use crate::{
+    app::App,
+    error::{Error, Result},
+    progress::Progress,
+    query::{Release, summarise},
+};
+
+const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' 'wasm-unsafe-eval'; style-src 'unsafe-inline'; \
+                      img-src data: blob:; base-uri 'none'; form-action 'none'";
+
+/// Learns at most `most_new` explanations, from the top down. The other patents that have none get their
+/// neighbourhood.
+pub fn bundle(
+    release: &Release,
+    query: &ShortlistQuery,
+    most_new: usize,
+    progress: &Progress,
+) -> Result<String> {
+    App::file("index.html")?;
+    let (entries, log) = release.entries(query, progress)?;
+    let numbers: Vec<_> = entries.iter().map(|entry| &entry.detail.patent_id).collect();
+    let (mut explanations, mut unexplained) = (Vec::new(), Vec::new());
+    for &number in &numbers {
+        match release.stored_explanation(number, query.horizon)? {
+            Some(explanation) => explanations.push(explanation),
+            None => unexplained.push(number),
+        }
+    }
+    let (now, never) = unexplained.split_at(most_new.min(unexplained.len()));
+    explanations.extend(release.explanations(now.iter().copied(), query.horizon, progress)?);
+
+    let rows: Vec<_> = numbers.iter().filter_map(|number| release.corpus().row(number)).collect();
+    let list = describe(release, query, entries.len())?;
+    let portfolio = match list.source {
+        ListSource::Shortlist(_) => release.portfolio_of(&rows, Vec::new(), progress)?,
+        ListSource::Owner(_) | ListSource::Numbers(_) => release.portfolio(&list.id, progress)?,
+    };
+    let events = numbers.iter().flat_map(|number| log.history(number)).cloned().collect();
+    let bundle = Bundle {
+        version: Version::default(),
+        created: Utc::now(),
+        overview: Overview { corpus: summarise(release.corpus(), &rows), ..release.overview()? },
+        neighbourhoods: never
+            .iter()
+            .map(|number| release.neighbourhood(number, progress))
+            .collect::<Result<_>>()?,
+        list,
+        entries,
+        explanations,
+        portfolio,
+    };
+    page(&bundle, &Decisions { events, ..Decisions::default() })
+}
+
+fn describe(release: &Release, query: &ShortlistQuery, patents: usize) -> Result<SavedList> {
+    let source = ListSource::Shortlist(query.clone());
+    Ok(match query.list.as_ref().filter(|id| **id != Id::desk()).map(|id| release.list(id)).transpose()? {
+        None => {
+            release.describe_list(NewList { id: Id::desk(), name: "Shortlist".to_owned(), source }, patents)
+        }
+        Some(list) if list.patents as usize == patents => list,
+        // A portfolio's source would name the patents that were left out.
+        Some(list) => SavedList { source, patents: patents as u32, ..list },
+    })
+}
+
+fn page(bundle: &Bundle, decisions: &Decisions) -> Result<String> {
+    let text = |name| Ok::<_, Error>(String::from_utf8_lossy(&App::file(name)?.data).into_owned());
+    let script = |name| Ok::<_, Error>(text(name)?.replace("</script", "<\\/script"));
+    Ok(format!(
+        include_str!("bundle.html"),
+        policy = POLICY,
+        icon = BASE64_STANDARD.encode(App::file("icon.svg")?.data),
+        style = text("app.css")?,
+        decisions_id = Decisions::ELEMENT,
+        decisions = serde_json::to_string(decisions).map_err(Error::artefact)?.replace('<', "\\u003c"),
+        bundle_id = Bundle::ELEMENT,
+        bundle = pack(&serde_json::to_vec(bundle).map_err(Error::artefact)?)?,
+        wasm = pack(&App::file("citecast-app_bg.wasm")?.data)?,
+        bindings = script("citecast-app.js")?,
+        start = script("start.js")?,
+    ))
+}
+
+fn pack(content: &[u8]) -> Result<String> {
+    let mut gzip = GzEncoder::new(Vec::new(), Compression::default());
+    gzip.write_all(content)?;
+    Ok(BASE64_STANDARD.encode(gzip.finish()?))
+}

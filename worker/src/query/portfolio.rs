@@ -1,0 +1,163 @@
+//! How a list's patents have done so far. Citations grow with age, so each is set against its own age.
+
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet, HashMap},
+};
+
+use chrono::{Datelike, Months, NaiveDate};
+use citecast_corpus::{Corpus, Patent, Row};
+use citecast_forecast::{Prospect, outlook};
+use citecast_shared::{Competitor, Holding, Horizon, Id, Missing, Portfolio, Standing};
+
+use super::{Release, lists::Members, overview::commonest, patent::citations_so_far};
+use crate::{
+    error::{Error, Result},
+    progress::Progress,
+};
+
+/// A patent's peers were granted this close to it.
+const PEER_SPAN: Months = Months::new(6);
+/// With fewer cited peers than this, a percentile would mostly rank ties at zero.
+const FEWEST_CITED_PEERS: u32 = 10;
+/// The closest earlier grants whose owners count as competitors.
+const CLOSEST: usize = 10;
+const COMPETITORS: usize = 10;
+
+/// How many of the patents of one age have each number of citations.
+struct Peers(BTreeMap<u32, u32>);
+
+impl Peers {
+    fn of(corpus: &Corpus, granted: NaiveDate) -> Self {
+        let mut counts = BTreeMap::new();
+        for row in corpus.granted_in(granted - PEER_SPAN..granted + PEER_SPAN) {
+            *counts.entry(citations_so_far(corpus, row)).or_default() += 1;
+        }
+        Self(counts)
+    }
+
+    fn count(&self, citations: impl std::ops::RangeBounds<u32>) -> u32 {
+        self.0.range(citations).map(|(_, patents)| patents).sum()
+    }
+
+    fn percentile(&self, citations: u32) -> Option<f32> {
+        let middle_rank = (self.count(..citations) + self.count(..=citations)) as f32 / 2.0;
+        (self.count(1..) >= FEWEST_CITED_PEERS).then(|| 100.0 * middle_rank / self.count(..) as f32)
+    }
+
+    fn mean(&self) -> f32 {
+        let citations: f32 =
+            self.0.iter().map(|(&citations, &patents)| citations as f32 * patents as f32).sum();
+        citations / self.count(..) as f32
+    }
+}
+
+impl Release {
+    pub fn portfolio(&self, list: &Id, progress: &Progress) -> Result<Portfolio> {
+        let (rows, missing) = match self.members(list)? {
+            Members::Corpus => {
+                return Err(Error::Refused("the whole corpus is not a portfolio; save a list".into()));
+            }
+            Members::Portfolio { rows, missing } => (rows, missing),
+            Members::Frozen(entries) => (
+                entries.iter().filter_map(|entry| self.corpus().row(&entry.detail.patent_id)).collect(),
+                Vec::new(),
+            ),
+        };
+        self.portfolio_of(&rows, missing, progress)
+    }
+
+    pub fn portfolio_of(
+        &self,
+        rows: &[Row],
+        missing: Vec<Missing>,
+        progress: &Progress,
+    ) -> Result<Portfolio> {
+        let corpus = self.corpus();
+        let mut peers = HashMap::new();
+        for granted in rows.iter().map(|&row| corpus.patent(row).granted) {
+            peers.entry(granted).or_insert_with(|| Peers::of(corpus, granted));
+        }
+        let standings = |name: fn(&Patent) -> Option<String>| {
+            let mut standings = BTreeMap::new();
+            for &row in rows {
+                let patent = corpus.patent(row);
+                let Some(name) = name(patent) else { continue };
+                let empty =
+                    Standing { name: name.clone(), patents: 0, citations: 0, expected_citations: 0.0 };
+                let standing = standings.entry(name).or_insert(empty);
+                standing.patents += 1;
+                standing.citations += citations_so_far(corpus, row);
+                standing.expected_citations += peers[&patent.granted].mean();
+            }
+            standings.into_values().collect::<Vec<_>>()
+        };
+        let mut classes = standings(|patent| patent.subclass().map(str::to_owned));
+        classes.sort_by_key(|class| Reverse(class.patents));
+        let outlook = self.outlook(progress)?;
+        let mut holdings: Vec<_> =
+            rows.iter().map(|&row| self.holding(row, &peers[&corpus.patent(row).granted], outlook)).collect();
+        let percentile = |holding: &Holding| holding.citation_percentile.unwrap_or(-1.0);
+        holdings.sort_by(|a, b| percentile(b).total_cmp(&percentile(a)));
+        Ok(Portfolio {
+            holdings,
+            missing,
+            years: standings(|patent| Some(patent.granted.year().to_string())),
+            classes,
+            competitors: self.competitors(rows, progress)?,
+        })
+    }
+
+    /// By row. Empty when the citations are undated or too few for one.
+    fn outlook(&self, progress: &Progress) -> Result<&[Prospect]> {
+        let (inputs, settings) = (self.pipeline.inputs(progress)?, &self.pipeline.recipe.settings);
+        Ok(self
+            .outlook
+            .get_or_init(|| outlook(&inputs, self.corpus().observed_until(), settings).unwrap_or_default()))
+    }
+
+    fn holding(&self, row: Row, peers: &Peers, outlook: &[Prospect]) -> Holding {
+        let patent = self.corpus().patent(row);
+        let citations = citations_so_far(self.corpus(), row);
+        let young = Horizon::Three.closes(patent.granted) > self.corpus().observed_until();
+        let forecast = self.model().forecast(&self.scores[row.index()], Horizon::Three);
+        Holding {
+            patent_id: patent.number.clone(),
+            title: patent.title.clone(),
+            granted: patent.granted,
+            citations_so_far: citations,
+            citation_percentile: peers.percentile(citations),
+            outlook_percentile: outlook.get(row.index()).map(|prospect| prospect.percentile),
+            forecast_percentile: forecast.filter(|_| young).map(|forecast| forecast.percentile),
+        }
+    }
+
+    fn competitors(&self, rows: &[Row], progress: &Progress) -> Result<Vec<Competitor>> {
+        let inputs = self.pipeline.inputs(progress)?;
+        let owner = |row| self.corpus().patent(row).owner();
+        let rivals = rows.iter().flat_map(|&row| {
+            let closest =
+                inputs.nearest().of(row).iter().take(CLOSEST).filter_map(|neighbor| owner(neighbor.row));
+            closest.filter(|&name| Some(name) != owner(row)).collect::<BTreeSet<_>>()
+        });
+        let found = commonest(rivals, COMPETITORS).into_iter();
+        Ok(found.map(|facet| Competitor { owner: facet.name, holdings: facet.patents }).collect())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn ties_share_their_middle_rank() {
+        let peers = Peers([(0, 60), (1, 30), (5, 10)].into());
+        assert_eq!([0, 1, 5].map(|citations| peers.percentile(citations).unwrap()), [30.0, 75.0, 95.0]);
+        assert_eq!(peers.mean(), 0.8);
+    }
+
+    #[test]
+    fn barely_cited_peers_give_no_percentile() {
+        assert_eq!(Peers([(0, 500), (1, 9)].into()).percentile(1), None);
+    }
+}

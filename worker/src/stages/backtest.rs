@@ -1,0 +1,113 @@
+//! The rolling back-test: the train and score stages, once for each test year.
+
+use chrono::NaiveDate;
+use citecast_corpus::Row;
+use citecast_forecast::{
+    Prospect,
+    backtest::{self, Rated},
+    outlook,
+};
+use citecast_shared::{Horizon, TrackRecord};
+use citecast_store::Digest;
+
+use super::Pipeline;
+use crate::{
+    error::{Error, Result},
+    progress::Progress,
+};
+
+/// Back-tested unless the user names others: the newest whose windows have closed.
+const DEFAULT_YEARS: usize = 3;
+
+impl Pipeline {
+    /// Oldest first. Empty when no window has closed yet.
+    pub fn default_test_years(&self, horizon: Horizon) -> Vec<i32> {
+        let mut years = backtest::closed_years(self.corpus(), horizon);
+        years.split_off(years.len().saturating_sub(DEFAULT_YEARS))
+    }
+
+    /// Also records the result, which is then shown beside this recipe's forecasts.
+    pub fn backtest(
+        &self,
+        years: &[i32],
+        horizon: Horizon,
+        progress: &Progress,
+    ) -> Result<(TrackRecord, Vec<Rated>)> {
+        let corpus = self.corpus();
+        self.admit_to_backtest(progress)?;
+        if years.is_empty() {
+            return Err(Error::Refused(format!(
+                "no grant year can be back-tested: that needs earlier years to train on, and {horizon} years of \
+                 citations after it. The data ends on {}",
+                corpus.observed_until()
+            )));
+        }
+        years.iter().try_for_each(|&year| backtest::check(corpus, year, horizon))?;
+        let mut rated = Vec::new();
+        for (year, rows) in self.stored.years().into_iter().filter(|(year, _)| years.contains(year)) {
+            let trained = self.model(backtest::model_date(year), progress)?;
+            trained.model.require(horizon)?;
+            let scores = self.scores(&trained, &[(year, rows.clone())], progress)?;
+            rated.extend(backtest::rows(corpus, year).into_iter().map(|row| {
+                let score = scores[row.index() - rows.start].total(horizon);
+                Rated { row, score, percentile: trained.model.percentile(horizon, score) }
+            }));
+        }
+        let record = backtest::evaluate(corpus, &self.recipe.settings, horizon, &rated);
+        self.store.set_pointer(&self.track_record_pointer(horizon), &record)?;
+        Ok((record, rated))
+    }
+
+    /// Tests the outlook from `day` on the grants of `years`.
+    pub fn backtest_outlook(
+        &self,
+        years: &[i32],
+        day: NaiveDate,
+        progress: &Progress,
+    ) -> Result<(TrackRecord, Vec<Rated>)> {
+        let (corpus, settings) = (self.corpus(), &self.recipe.settings);
+        self.admit_to_backtest(progress)?;
+        years.iter().try_for_each(|&year| backtest::check_outlook(corpus, year, day))?;
+        let inputs = self.inputs(progress)?;
+        let prospects = progress.stage("Fitting the outlook", |_| Ok(outlook(&inputs, day, settings)?))?;
+        let rate = |row: Row| {
+            let Prospect { score, percentile, .. } = prospects[row.index()];
+            Rated { row, score, percentile }
+        };
+        let rated: Vec<_> = years.iter().flat_map(|&year| backtest::rows(corpus, year)).map(rate).collect();
+        Ok((backtest::evaluate_outlook(corpus, settings, day, &rated), rated))
+    }
+
+    /// The latest back-test of this corpus and recipe.
+    pub fn track_record(&self, horizon: Horizon) -> Result<Option<TrackRecord>> {
+        Ok(self.store.pointer(&self.track_record_pointer(horizon))?)
+    }
+
+    /// Whether the default horizon could have a track record and has none.
+    pub fn lacks_track_record(&self) -> Result<bool> {
+        let horizon = Horizon::default();
+        Ok(!self.corpus().is_invented()
+            && self.track_record(horizon)?.is_none()
+            && !self.default_test_years(horizon).is_empty())
+    }
+
+    /// Stands for the corpus, the recipe and the code: equal names give equal scores.
+    pub fn name(&self) -> Digest {
+        Digest::of(&(self.inputs_by_end_of(i32::MAX), &self.recipe.settings))
+    }
+
+    fn admit_to_backtest(&self, progress: &Progress) -> Result<()> {
+        if self.corpus().is_invented() {
+            let reason = "this corpus is invented, so a back-test would say nothing about real patents";
+            return Err(Error::Refused(reason.into()));
+        }
+        if self.recipe.encoder.to_lowercase().contains("paecter") {
+            progress.note("PaECTER was trained on citations up to 2022, so this back-test carries hindsight");
+        }
+        Ok(())
+    }
+
+    fn track_record_pointer(&self, horizon: Horizon) -> String {
+        format!("track-record/{}/{horizon}", self.name())
+    }
+}

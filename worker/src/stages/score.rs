@@ -1,0 +1,99 @@
+//! A model to scores: a Parquet table for each grant year, with a column for each horizon and term.
+
+use std::{ops::Range, sync::Arc};
+
+use arrow_array::{ArrayRef, Float32Array, RecordBatch, StringArray, cast::AsArray, types::Float32Type};
+use bytes::Bytes;
+use citecast_corpus::{Patent, Row};
+use citecast_forecast::Score;
+use citecast_shared::{Horizon, Term};
+use citecast_store::Key;
+use indicatif::HumanCount;
+use parquet::arrow::{ArrowWriter, arrow_reader::ParquetRecordBatchReader};
+
+use super::{Pipeline, Trained, parts::Part};
+use crate::{
+    error::{Error, Result},
+    progress::Progress,
+};
+
+/// Rows between progress reports and chances to cancel.
+const BATCH: usize = 2048;
+
+impl Pipeline {
+    /// For the rows of `years`, in order.
+    pub fn scores(
+        &self,
+        trained: &Trained,
+        years: &[(i32, Range<usize>)],
+        progress: &Progress,
+    ) -> Result<Vec<Score>> {
+        let part = |(year, rows): &(i32, Range<usize>)| Part {
+            key: Key::new("scores", &(&trained.digest, self.inputs_by_end_of(*year), year)),
+            file: format!("{year}.parquet"),
+            weight: rows.len(),
+            work: rows.clone(),
+        };
+        let contents = self.complete(
+            &years.iter().map(part).collect::<Vec<_>>(),
+            progress,
+            |patents| format!("Scoring {} patents", HumanCount(patents as u64)),
+            |_| self.inputs(progress),
+            |inputs, range, report| {
+                let rows: Vec<_> = range.clone().map(|row| Row(row as u32)).collect();
+                let mut scores = Vec::with_capacity(rows.len());
+                for batch in rows.chunks(BATCH) {
+                    progress.check()?;
+                    scores.extend(trained.model.score(inputs, batch));
+                    report(scores.len() as u64, rows.len() as u64);
+                }
+                to_parquet(&self.corpus().patents()[range.clone()], &scores).map_err(Error::artefact)
+            },
+        )?;
+        let mut scores = Vec::new();
+        for content in contents {
+            read_parquet(content, &mut scores)?;
+        }
+        Ok(scores)
+    }
+}
+
+/// Each column's name, such as `front_page_3y`, with its place in [`Score::terms`].
+fn columns() -> impl Iterator<Item = (String, usize, usize)> {
+    Horizon::ALL.into_iter().flat_map(|horizon| {
+        Term::ALL.into_iter().enumerate().map(move |(place, term)| {
+            let name = serde_json::json!(term);
+            (format!("{}_{horizon}y", name.as_str().unwrap_or_default()), horizon.index(), place)
+        })
+    })
+}
+
+fn to_parquet(patents: &[Patent], scores: &[Score]) -> parquet::errors::Result<Vec<u8>> {
+    let numbers: ArrayRef =
+        Arc::new(StringArray::from_iter_values(patents.iter().map(|p| p.number.as_str())));
+    let terms = columns().map(|(name, horizon, term)| {
+        let values = Float32Array::from_iter_values(scores.iter().map(|score| score.terms[horizon][term]));
+        (name, Arc::new(values) as ArrayRef)
+    });
+    let batch = RecordBatch::try_from_iter([("patent_id".to_owned(), numbers)].into_iter().chain(terms))?;
+    let mut writer = ArrowWriter::try_new(Vec::new(), batch.schema(), None)?;
+    writer.write(&batch)?;
+    writer.into_inner()
+}
+
+fn read_parquet(content: Bytes, scores: &mut Vec<Score>) -> Result<()> {
+    for batch in ParquetRecordBatchReader::try_new(content, BATCH).map_err(Error::artefact)? {
+        let (batch, start) = (batch.map_err(Error::artefact)?, scores.len());
+        scores.resize_with(start + batch.num_rows(), || Score { terms: Default::default() });
+        for (name, horizon, term) in columns() {
+            let column =
+                batch.column_by_name(&name).and_then(|column| column.as_primitive_opt::<Float32Type>());
+            let column =
+                column.ok_or_else(|| Error::Artefact(format!("the scores have no column {name}")))?;
+            for (score, &value) in scores[start..].iter_mut().zip(column.values()) {
+                score.terms[horizon][term] = value;
+            }
+        }
+    }
+    Ok(())
+}
