@@ -1,0 +1,15 @@
+//! The parts that pages are made of.
+
+pub mod control;
+pub mod decision;
+pub mod evidence;
+pub mod export;
+pub mod filters;
+pub mod forecast;
+pub mod header;
+pub mod icon;
+pub mod pager;
+pub mod patent;
+pub mod shortcuts;
+pub mod shortlist;
+pub mod status;

@@ -1,0 +1,63 @@
+//! The patents and decisions inside an offline bundle.
+
+use citecast_shared::{Bundle, Decisions, Explanation, Horizon, Neighbourhood, PatentDetail, PatentNumber};
+use leptos::prelude::document;
+use wasm_bindgen::prelude::*;
+
+use super::{Error, Result};
+use crate::wording;
+
+pub struct Offline {
+    pub bundle: Bundle,
+    /// Those written into this file.
+    pub(super) decisions: Decisions,
+}
+
+impl Offline {
+    pub(super) fn open(bundle: &str) -> serde_json::Result<Self> {
+        let decisions =
+            document().get_element_by_id(Decisions::ELEMENT).and_then(|script| script.text_content());
+        Ok(Self {
+            bundle: serde_json::from_str(bundle)?,
+            decisions: serde_json::from_str(&decisions.unwrap_or_default())?,
+        })
+    }
+
+    /// This page's file again, with `decisions` written into it.
+    pub fn copy_with(&self, decisions: &Decisions) -> String {
+        let page = document().document_element().unwrap_throw().clone_node_with_deep(true).unwrap_throw();
+        let page: web_sys::Element = page.unchecked_into();
+        let part = |id: &str| page.query_selector(&format!("#{id}")).unwrap_throw().unwrap_throw();
+        part("app").remove();
+        let json = serde_json::to_string(decisions).unwrap_throw().replace('<', "\\u003c");
+        part(Decisions::ELEMENT).set_text_content(Some(&json));
+        format!("<!doctype html>{}", page.outer_html())
+    }
+
+    pub(super) fn patent(&self, patent: &PatentNumber) -> Result<&PatentDetail> {
+        let mut details = self.bundle.entries.iter().map(|entry| &entry.detail);
+        details.find(|detail| detail.patent_id == *patent).ok_or_else(|| not_included(patent))
+    }
+
+    /// Without masks, as a server gives it: they belong to one horizon.
+    pub(super) fn neighbourhood(&self, patent: &PatentNumber) -> Result<Neighbourhood> {
+        let explained = self.bundle.explanations.iter().map(|explanation| &explanation.neighbourhood);
+        let mut graphs = explained.chain(&self.bundle.neighbourhoods);
+        let found = graphs.find(|graph| graph.nodes.first().is_some_and(|node| node.patent_id == *patent));
+        let mut graph = found.ok_or_else(|| not_included(patent))?.clone();
+        graph.edges.iter_mut().for_each(|edge| edge.mask = None);
+        Ok(graph)
+    }
+
+    pub(super) fn explanation(&self, patent: &PatentNumber, horizon: Horizon) -> Result<Explanation> {
+        let mut explanations = self.bundle.explanations.iter();
+        let found = explanations.find(|found| found.patent_id == *patent && found.horizon == horizon);
+        let absent =
+            || format!("This file holds no {horizon}-year evidence for this patent. The server can find it.");
+        found.cloned().ok_or_else(|| Error::Missing(absent()))
+    }
+}
+
+fn not_included(patent: &PatentNumber) -> Error {
+    Error::Missing(format!("{} is not in this file.", wording::number(patent)))
+}

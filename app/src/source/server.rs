@@ -1,0 +1,146 @@
+//! The HTTP API. Every request that the app makes is in this file.
+
+use std::time::Duration;
+
+use citecast_shared::{
+    Decisions, Explanation, Horizon, Id, Job, MergeReport, Neighbourhood, NewList, Overview, PatentDetail,
+    PatentNumber, Portfolio, ReviewEvent, SavedList, Shortlist, ShortlistQuery, Task,
+    api::{self, ErrorBody, HorizonQuery, ListQuery},
+};
+use leptos::prelude::window;
+use reqwest::{Client, RequestBuilder, StatusCode, Url};
+use serde::de::DeserializeOwned;
+use wasm_bindgen::prelude::*;
+use wasm_bindgen_futures::JsFuture;
+
+use super::{Error, Result};
+
+pub struct Server {
+    client: Client,
+    root: Url,
+}
+
+impl Server {
+    /// The API is found relative to the page, so a proxy may serve both under a prefix.
+    pub(super) fn of_this_page() -> Self {
+        let page = Url::parse(&window().location().href().unwrap_throw()).unwrap_throw();
+        Self { client: Client::new(), root: page.join(&format!(".{}", api::ROOT)).unwrap_throw() }
+    }
+
+    pub(super) async fn overview(&self) -> Result<Option<Overview>> {
+        match json(self.get(&["overview"])).await {
+            Err(Error::Missing(_)) => Ok(None),
+            answer => answer.map(Some),
+        }
+    }
+
+    pub(super) async fn shortlist(&self, query: &ShortlistQuery) -> Result<Shortlist> {
+        json(self.get(&["shortlist"]).query(query)).await
+    }
+
+    pub(super) async fn patent(&self, patent: &PatentNumber, list: Option<Id>) -> Result<PatentDetail> {
+        json(self.get(&["patents", patent.as_str()]).query(&ListQuery { list })).await
+    }
+
+    pub(super) async fn neighbourhood(&self, patent: &PatentNumber) -> Result<Neighbourhood> {
+        json(self.get(&["patents", patent.as_str(), "neighbourhood"])).await
+    }
+
+    pub(super) async fn explanation(&self, patent: &PatentNumber, horizon: Horizon) -> Result<Explanation> {
+        json(self.get(&["patents", patent.as_str(), "explanation"]).query(&HorizonQuery { horizon })).await
+    }
+
+    pub(super) async fn lists(&self) -> Result<Vec<SavedList>> {
+        json(self.get(&["lists"])).await
+    }
+
+    pub(super) async fn portfolio(&self, list: &Id) -> Result<Portfolio> {
+        json(self.get(&["lists", list.as_str(), "portfolio"])).await
+    }
+
+    pub(super) async fn decisions(&self, list: Id) -> Result<Vec<ReviewEvent>> {
+        let request = self.get(&["decisions"]).query(&ListQuery { list: Some(list) });
+        Ok(json::<Decisions>(request).await?.events)
+    }
+
+    /// Safe to repeat, so a connection that hangs is given up on.
+    pub async fn merge(&self, decisions: &Decisions) -> Result<MergeReport> {
+        json(self.post(&["decisions"]).json(decisions).timeout(Duration::from_secs(20))).await
+    }
+
+    pub async fn save_list(&self, list: &NewList) -> Result<SavedList> {
+        json(self.post(&["lists"]).json(list)).await
+    }
+
+    /// Every page of a query as `export.csv`, `export.xlsx` or `bundle.html`.
+    pub async fn export(&self, file: &str, query: &ShortlistQuery) -> Result<Vec<u8>> {
+        bytes(self.get(&[file]).query(query)).await
+    }
+
+    pub async fn jobs(&self) -> Result<Vec<Job>> {
+        json(self.get(&["jobs"])).await
+    }
+
+    pub async fn start(&self, task: &Task) -> Result<Job> {
+        json(self.post(&["jobs"]).json(task)).await
+    }
+
+    pub async fn cancel(&self, job: u32) -> Result<()> {
+        bytes(self.post(&["jobs", &job.to_string(), "cancel"])).await.map(drop)
+    }
+
+    /// The browser streams the file from disk; reqwest would need all of it in memory first.
+    pub async fn upload(&self, upload: &Id, file: &web_sys::File) -> Result<()> {
+        let request = web_sys::RequestInit::new();
+        request.set_method("PUT");
+        request.set_body(file);
+        let url = self.url(&["uploads", upload.as_str(), &file.name()]);
+        let answer = async {
+            let sent = window().fetch_with_str_and_init(url.as_str(), &request);
+            let response: web_sys::Response = JsFuture::from(sent).await?.unchecked_into();
+            Ok::<_, JsValue>((response.status(), JsFuture::from(response.text()?).await?.as_string()))
+        };
+        let (status, body) = answer.await.map_err(|_| Error::Unreachable)?;
+        check(StatusCode::from_u16(status).unwrap_or_default(), body.unwrap_or_default().as_bytes())
+    }
+
+    fn url(&self, path: &[&str]) -> Url {
+        let mut url = self.root.clone();
+        url.path_segments_mut().unwrap_throw().extend(path);
+        url
+    }
+
+    fn get(&self, path: &[&str]) -> RequestBuilder {
+        self.client.get(self.url(path))
+    }
+
+    fn post(&self, path: &[&str]) -> RequestBuilder {
+        self.client.post(self.url(path))
+    }
+}
+
+async fn json<T: DeserializeOwned>(request: RequestBuilder) -> Result<T> {
+    serde_json::from_slice(&bytes(request).await?).map_err(|error| {
+        Error::Refused(format!("The server’s answer cannot be read ({error}). Reload the page."))
+    })
+}
+
+async fn bytes(request: RequestBuilder) -> Result<Vec<u8>> {
+    let response = request.send().await.map_err(|_| Error::Unreachable)?;
+    let status = response.status();
+    let body = response.bytes().await.map_err(|_| Error::Unreachable)?;
+    check(status, &body).map(|()| body.into())
+}
+
+fn check(status: StatusCode, body: &[u8]) -> Result<()> {
+    if status.is_success() {
+        return Ok(());
+    }
+    Err(match serde_json::from_slice(body) {
+        Ok(ErrorBody { error }) if status == StatusCode::NOT_FOUND => Error::Missing(error),
+        Ok(ErrorBody { error }) => Error::Refused(error),
+        // A proxy answered in the server's place.
+        Err(_) if status.is_server_error() => Error::Unreachable,
+        Err(_) => Error::Refused(format!("The server answered {status}.")),
+    })
+}

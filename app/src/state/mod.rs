@@ -1,0 +1,138 @@
+//! What every page shares.
+
+pub mod last_review;
+mod remote;
+mod reviews;
+mod router;
+mod shelf;
+
+use std::{sync::Arc, time::Duration};
+
+use citecast_shared::{Id, Job, JobState, Overview, SavedList};
+use leptos::{prelude::*, task::spawn_local};
+
+pub use remote::Remote;
+pub use reviews::Reviews;
+pub use router::Router;
+
+use crate::{
+    browser,
+    render::Palette,
+    source::{self, Source},
+};
+
+#[derive(Clone, Copy)]
+pub struct App {
+    pub source: &'static Source,
+    pub router: Router,
+    pub overview: Remote<Option<Overview>>,
+    pub lists: Remote<Vec<SavedList>>,
+    pub jobs: Remote<Vec<Job>>,
+    /// The list whose decisions are on screen.
+    pub list: Memo<Id>,
+    pub reviews: Reviews,
+    pub toast: RwSignal<Option<Toast>>,
+    pub dark: RwSignal<bool>,
+}
+
+#[derive(Debug, Clone, PartialEq)]
+pub enum Toast {
+    Working(String),
+    Done(String),
+    Failed(String),
+}
+
+impl App {
+    pub fn new(source: &'static Source) -> Self {
+        let router = Router::new();
+        let list = Memo::new(move |_| match source.offline() {
+            Some(offline) => offline.bundle.list.id.clone(),
+            None => router.query.with(|query| query.list.clone()).unwrap_or_else(Id::desk),
+        });
+        let toast = RwSignal::new(None);
+        let system_is_dark = window().match_media("(prefers-color-scheme: dark)").ok().flatten();
+        let system_is_dark = system_is_dark.is_some_and(|media| media.matches());
+        let app = Self {
+            source,
+            router,
+            overview: Remote::once(|| source.overview()),
+            lists: Remote::once(|| source.lists()),
+            jobs: Remote::once(move || async move {
+                if let Some(server) = source.server() { server.jobs().await } else { Ok(Vec::new()) }
+            }),
+            list,
+            reviews: Reviews::new(source, list, toast),
+            toast,
+            dark: RwSignal::new(browser::preference("theme").map_or(system_is_dark, |theme| theme == "dark")),
+        };
+        app.follow_jobs();
+        Effect::new(move || {
+            if source.server().is_some() && !app.reviews.unsaved.read().is_empty() {
+                untrack(|| app.with_overview(|overview| last_review::note(overview.corpus.last_grant)));
+            }
+        });
+        app
+    }
+
+    pub fn get() -> Self {
+        expect_context()
+    }
+
+    /// Reads the overview, which is there on every page that needs patents.
+    pub fn with_overview<T>(self, read: impl FnOnce(&Overview) -> T) -> Option<T> {
+        self.overview.get()?.as_ref().as_ref().map(read)
+    }
+
+    pub fn invented(self) -> bool {
+        self.with_overview(|overview| overview.corpus.invented) == Some(true)
+            || self.saved_list().is_some_and(|list| list.invented)
+    }
+
+    pub fn saved_list(self) -> Option<SavedList> {
+        self.lists.get()?.iter().find(|list| list.id == self.list.get()).cloned()
+    }
+
+    pub fn palette(self) -> &'static Palette {
+        if self.dark.get() { &Palette::DARK } else { &Palette::LIGHT }
+    }
+
+    pub fn busy(self) -> bool {
+        self.jobs.get().is_some_and(|jobs| jobs.iter().any(is_active))
+    }
+
+    /// Says that work has begun, and then how it ended.
+    pub fn attempt(self, doing: &str, work: impl Future<Output = source::Result<String>> + 'static) {
+        self.toast.set(Some(Toast::Working(doing.to_owned())));
+        spawn_local(async move {
+            let ending = work.await.map_or_else(|error| Toast::Failed(error.to_string()), Toast::Done);
+            self.toast.set(Some(ending));
+        });
+    }
+
+    /// A job that ends may have brought new patents, a new model or a back-test.
+    fn follow_jobs(self) {
+        browser::every(Duration::from_secs(1), move || {
+            if untrack(|| self.busy() && !self.jobs.pending()) {
+                self.jobs.refresh();
+            }
+        });
+        browser::every(Duration::from_secs(30), move || {
+            self.jobs.refresh();
+            self.overview.refresh();
+        });
+        let ended =
+            Memo::new(move |_| self.jobs.get().map(|jobs| jobs.iter().filter(|job| !is_active(job)).count()));
+        let reload = move |_: &_, _: Option<&_>, _| {
+            self.overview.refresh();
+            self.lists.refresh();
+        };
+        Effect::watch(move || ended.get(), reload, false);
+    }
+}
+
+pub fn is_active(job: &Job) -> bool {
+    matches!(job.state, JobState::Queued | JobState::Running | JobState::Cancelling)
+}
+
+/// Shared, so that views can hold an answer without copying it.
+pub type Answer<T> = Option<Arc<T>>;
