@@ -93,6 +93,15 @@ pub fn chosen_files(event: &web_sys::Event) -> Vec<File> {
     chosen
 }
 
+/// `FileReader`, unlike `File::text`, follows a byte-order mark, so UTF-16 from Excel or Notepad reads too.
+pub async fn text(file: &File) -> Option<String> {
+    let reader = web_sys::FileReader::new().ok()?;
+    let ended = js_sys::Promise::new(&mut |end, _| reader.set_onloadend(Some(&end)));
+    reader.read_as_text(file).ok()?;
+    JsFuture::from(ended).await.ok()?;
+    reader.result().ok()?.as_string()
+}
+
 pub fn element(selector: &str) -> Option<HtmlElement> {
     document().query_selector(selector).ok()??.dyn_into().ok()
 }

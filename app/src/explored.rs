@@ -82,7 +82,7 @@ impl Explored {
             key: node.patent_id.to_string(),
             label: if index == 0 { wording::number(&node.patent_id) } else { wording::gist(&node.title) },
             year: year(node),
-            radius: if index == 0 { 8.0 } else { (5.0 + 1.7 * (node.citations as f32).sqrt()).min(17.0) },
+            radius: if index == 0 { 8.0 } else { (5.0 + 1.3 * (node.citations as f32).sqrt()).min(15.0) },
             colour,
             hollow: index >= self.read,
         });

@@ -123,7 +123,7 @@ pub fn track_record(record: &TrackRecord, percentile: f32) -> String {
         "Of {} rated like this in {years}, {} became highly cited: {}, against {} of all grants.",
         counted(band.patents, "patent"),
         count(band.highly_cited),
-        percent(band.highly_cited as f32 / band.patents as f32),
+        percent(band.rate().value),
         percent(record.base_rate()),
     )
 }

@@ -66,7 +66,9 @@ fn save_csv(app: App, offline: &Offline) {
     let sheet = |log: &ReviewLog| {
         Sheet::shortlist(&query.select_entries(&offline.bundle.entries, log).rows, query.horizon, log)
     };
-    let csv = untrack(|| app.reviews.with_log(sheet).marked(app.invented()).to_csv_for_spreadsheets());
+    let csv = untrack(|| {
+        app.reviews.with_log(sheet).marked(app.invented()).with_notice().to_csv_for_spreadsheets()
+    });
     browser::download(&file_name(app, "csv"), &csv);
 }
 

@@ -15,7 +15,7 @@ use crate::{
     browser,
     route::{Page, Route},
     state::{App, last_review},
-    wording::{count, counted, day},
+    wording::{count, counted, day, percent},
 };
 
 #[derive(Clone, Copy, PartialEq)]
@@ -28,7 +28,7 @@ enum Period {
 
 pub fn filters() -> impl IntoView {
     let app = App::get();
-    let (router, query) = (app.router, app.router.query);
+    let query = app.router.query;
     browser::on_key(|key| (key == "/").then(|| browser::focus("#search")).is_some());
     let facets = move |pick: fn(&Overview) -> &Vec<Facet>| {
         move || app.with_overview(|overview| pick(overview).clone()).unwrap_or_default()
@@ -36,13 +36,6 @@ pub fn filters() -> impl IntoView {
     let (classes, owners) =
         (facets(|overview| &overview.corpus.classes), facets(|overview| &overview.corpus.owners));
     let has_classes = Memo::new(move |_| !classes().is_empty() || query.read().class.is_some());
-    let budgets = move || {
-        let mut sizes: Vec<u32> = [25, 50, 100, 250, 500, 1000].into_iter().chain(query.read().top).collect();
-        sizes.sort_unstable();
-        sizes.dedup();
-        let limited = sizes.into_iter().map(|size| (Some(size), format!("Top {}", count(size))));
-        [(None, "No budget".to_owned())].into_iter().chain(limited).collect()
-    };
     view! {
         <search class="filters" aria-label="Shortlist filters">
             {app.source.server().map(|_| list_choice(app))}
@@ -54,7 +47,7 @@ pub fn filters() -> impl IntoView {
             {move || has_classes.get().then(|| text_filter("class", "CPC class", |query| &mut query.class, classes))}
             {text_filter("owner", "Owner", |query| &mut query.owner, owners)}
             {horizon(app)}
-            {select("Review budget", budgets, move || query.read().top, move |top| router.filter(|query| query.top = top))}
+            {budget(app)}
             <span class="spacer"></span>
             {save_list(app)}
             {export_menu()}
@@ -185,6 +178,35 @@ fn horizon(app: App) -> AnyView {
         move || app.router.query.read().horizon,
         choose,
     )
+}
+
+/// A number of patents, or as many as it took to find a share of the highly cited among held-out patents.
+fn budget(app: App) -> AnyView {
+    let query = app.router.query;
+    let chosen = move || query.with(|query| (query.top, query.min_percentile));
+    let choices = move || {
+        let sizes =
+            [25, 50, 100, 250, 500, 1000].map(|size| ((Some(size), None), format!("Top {}", count(size))));
+        let card = app.with_overview(|overview| overview.model.horizon(query.read().horizon).clone());
+        let recalls = [0.5, 0.8].into_iter().filter_map(|recall| {
+            let point = card.as_ref()?.for_recall(recall)?;
+            Some((
+                (None, Some(point.percentile)),
+                format!("Enough to find about {} of the highly cited", percent(recall)),
+            ))
+        });
+        let mut choices: Vec<_> =
+            [((None, None), "No budget".to_owned())].into_iter().chain(sizes).chain(recalls).collect();
+        if choices.iter().all(|(budget, _)| *budget != chosen()) {
+            choices.push((
+                chosen(),
+                chosen().0.map_or("As in the link".into(), |size| format!("Top {}", count(size))),
+            ));
+        }
+        choices
+    };
+    let choose = move |budget| app.router.filter(|query| (query.top, query.min_percentile) = budget);
+    select("Review budget", choices, chosen, choose)
 }
 
 fn save_list(app: App) -> Option<AnyView> {

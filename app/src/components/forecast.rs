@@ -42,9 +42,9 @@ fn headline(forecast: &Forecast, overview: &Overview) -> AnyView {
                 .model
                 .horizon(horizon)
                 .base_rate
-                .map(|rate| format!(" · a typical patent has {}", percent(rate)));
+                .map(|rate| format!(" · typical: {}", percent(rate)));
             let context = format!("{standing} of scores{}", typical.unwrap_or_default());
-            (percent(chance), format!("chance of being highly cited within {horizon} years"), context)
+            (percent(chance), format!("chance of being highly cited in {horizon} years"), context)
         }
         None => (
             standing,
@@ -73,7 +73,7 @@ fn track_record(forecast: &Forecast, overview: &Overview) -> AnyView {
         ),
         None => (
             format!(
-                "The {}-year forecast has not been back-tested, so its accuracy is unknown.",
+                "The {}-year forecast has no back-test yet, so its accuracy is unknown.",
                 forecast.horizon
             ),
             Vec::new(),

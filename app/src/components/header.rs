@@ -11,8 +11,8 @@ use super::{
 };
 use crate::{
     browser,
-    route::{Page, Route},
-    state::App,
+    route::Page,
+    state::{App, home},
     wording::{counted, day},
 };
 
@@ -30,7 +30,7 @@ pub fn header() -> impl IntoView {
     // Coming back to the desk finds it as it was left.
     let desk = Memo::new(move |left: Option<&String>| match app.router.page.get() {
         Ok(Page::Desk) => app.router.href(|_| ()),
-        _ => left.cloned().unwrap_or_else(|| Route::to(Page::Desk).to_string()),
+        _ => left.cloned().unwrap_or_else(|| home(app.source, Page::Desk).to_string()),
     });
     let link = move |&(page, name): &(Page, &'static str)| {
         let here = move || match app.router.page.get() {
@@ -38,7 +38,7 @@ pub fn header() -> impl IntoView {
             Ok(Page::Portfolio) => matches!(page, Page::Portfolio | Page::Lists),
             shown => shown == Ok(page),
         };
-        let href = move || if page == Page::Desk { desk.get() } else { Route::to(page).to_string() };
+        let href = move || if page == Page::Desk { desk.get() } else { home(app.source, page).to_string() };
         let busy = move || {
             (page == Page::Data && app.busy())
                 .then(|| view! { <span class="pulse" title="A job is running"></span> })
@@ -50,12 +50,12 @@ pub fn header() -> impl IntoView {
         browser::set_preference("theme", if app.dark.get_untracked() { "dark" } else { "light" });
     };
     let invented = move || {
-        let mark = view! { <span class="chip invented"><strong>"Invented data"</strong>"None of these patents, owners or results is real"</span> };
+        let mark = view! { <span class="chip invented"><strong>"Invented data"</strong><span>"None of these patents, owners or results is real"</span></span> };
         app.invented().then_some(mark)
     };
     view! {
         <header class="top">
-            <a class="brand" href=Route::to(Page::Desk).to_string()>{icon(icon::LOGO)}"citecast"</a>
+            <a class="brand" href=home(app.source, Page::Desk).to_string()>{icon(icon::LOGO)}"citecast"</a>
             <nav aria-label="Pages">{pages.iter().map(link).collect_view()}</nav>
             {invented}
             <span class="spacer"></span>

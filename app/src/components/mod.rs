@@ -1,5 +1,6 @@
 //! The parts that pages are made of.
 
+pub mod back_test;
 pub mod control;
 pub mod decision;
 pub mod evidence;

@@ -14,8 +14,8 @@ use super::{
     status::{self, caution, css_percent, meter},
 };
 use crate::{
-    route::{Page, Route},
-    state::{App, Remote},
+    route::Page,
+    state::{App, Remote, home},
     wording::{self, count, counted},
 };
 
@@ -102,7 +102,7 @@ fn nothing(app: App) -> AnyView {
     }
     let cleared = app.router.href(|route| {
         let ShortlistQuery { list, horizon, .. } = query;
-        *route = Route::to(Page::Desk);
+        *route = home(app.source, Page::Desk);
         (route.query.list, route.query.horizon) = (list, horizon);
     });
     let wider = app.router.href(|route| {
@@ -171,8 +171,12 @@ fn row(app: App, row: ShortlistRow, selected: Memo<Option<PatentNumber>>) -> Any
         noted.then(|| view! { <span role="img" aria-label="Has a note or tags">{icon(icon::NOTE)}</span> })
     };
     let alike = row.near_identical.len() as u32;
-    let facts =
-        [Some(wording::number(&row.patent_id)), Some(wording::day(row.granted)), row.class, row.owner];
+    let mut facts =
+        [Some(wording::number(&row.patent_id)), row.owner, Some(wording::day(row.granted)), row.class];
+    // A narrow pane cuts the line short, and must not cut off what the rows are sorted by.
+    if app.router.query.read_untracked().sort == SortKey::Granted {
+        facts.swap(1, 2);
+    }
     let highly_cited = row.outcome.is_some_and(|outcome| outcome.highly_cited);
     let (figure, help) = match row.probability {
         Some(chance) => (wording::percent(chance), "Chance of becoming highly cited"),
@@ -184,7 +188,7 @@ fn row(app: App, row: ShortlistRow, selected: Memo<Option<PatentNumber>>) -> Any
             on:click=move |_| app.router.amend(|route| route.select(Some(id.get_value())))>
             <td class="rank">{mark}</td>
             <td>
-                <button class="title" title=row.title.clone() tabindex=move || if is_selected.get() { 0 } else { -1 }>{row.title.clone()}</button>
+                <button class="title" title=row.title.clone() tabindex=move || if is_selected.get() { 0 } else { -1 }><span class="clamp">{row.title.clone()}</span></button>
                 <div class="facts">
                     {annotated}
                     {(alike > 0).then(|| view! { <span class="chip" title=counted(alike, "near-identical filing")>"+"{alike}</span> })}

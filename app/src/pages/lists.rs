@@ -2,7 +2,6 @@
 
 use citecast_shared::{Decisions, ListSource, MergeReport, NewList, ReviewFilter, SavedList};
 use leptos::{ev, prelude::*};
-use wasm_bindgen_futures::JsFuture;
 
 use super::column;
 use crate::{
@@ -61,7 +60,7 @@ fn row(list: &SavedList) -> AnyView {
             <td class="figure">{count(list.patents)}</td>
             <td>{browser::moment(list.created)}</td>
             <td>{day(list.observed_until)}</td>
-            <td><a class="button" href=href(Page::Desk)>"Review"</a>" "<a class="button" href=href(Page::Portfolio)>"Citations"</a></td>
+            <td><a class="button" href=href(Page::Desk)>"Review"</a>" "<a class="button" href=href(Page::Portfolio)>"Overview"</a></td>
         </tr>
     }
     .into_any()
@@ -178,6 +177,6 @@ async fn text_of(file: &web_sys::File) -> source::Result<String> {
     if file.size() > MOST_BYTES {
         return Err(Error::Refused(format!("{} is larger than {} MB.", file.name(), MOST_BYTES / 1e6)));
     }
-    let text = JsFuture::from(file.text()).await.ok().and_then(|text| text.as_string());
-    text.ok_or_else(|| Error::Refused(format!("{} cannot be opened.", file.name())))
+    let text = browser::text(file).await.filter(|text| !text.contains('\0'));
+    text.ok_or_else(|| Error::Refused(format!("{} cannot be read as text.", file.name())))
 }

@@ -1,18 +1,17 @@
 //! What the model is, and how often its forecasts have been right.
 
-use citecast_shared::{
-    Band, CohortRule, Estimate, HorizonCard, HorizonStatus, Overview, Task, Term, TrackRecord, YearRecord,
-};
+use citecast_shared::{CohortRule, Horizon, HorizonCard, HorizonStatus, Overview, Task, Term};
 use leptos::prelude::*;
 
 use super::column;
 use crate::{
     components::{
+        back_test::back_test,
         patent::definitions,
-        status::{self, caution, css_percent},
+        status::{self, caution},
     },
     state::App,
-    wording::{self, count, counted, day, percent},
+    wording::{count, counted, day},
 };
 
 pub(super) fn model() -> AnyView {
@@ -21,7 +20,10 @@ pub(super) fn model() -> AnyView {
         app.with_overview(|overview| {
             let records = overview.track_records.iter().map(|record| back_test(record, overview.corpus.invented));
             let untested = overview.track_records.is_empty().then(|| {
-                let advice = "A back-test needs grants whose windows have closed. Until one has run, the accuracy is unknown.";
+                let advice = move || match Horizon::ALL.into_iter().any(|horizon| app.back_testing(horizon)) {
+                    true => "One is running, and will appear here. Until then the accuracy is unknown.",
+                    false => "It needs grants whose windows have closed. Until one has run, the accuracy is unknown.",
+                };
                 view! { <section class="card">{status::empty("No back-test yet", advice)}</section> }
             });
             view! {
@@ -41,101 +43,6 @@ pub(super) fn model() -> AnyView {
         </div>
         {content}
     })
-}
-
-fn back_test(record: &TrackRecord, invented: bool) -> AnyView {
-    let metrics = record.metrics;
-    let tile = |name: &'static str, estimate: Estimate, show: fn(f32) -> String, meaning: String| {
-        view! {
-            <div>
-                <dt>{name}</dt>
-                <dd>{show(estimate.value)}<small>{format!("{} to {}", show(estimate.low), show(estimate.high))}</small></dd>
-                <dd class="meaning">{meaning}</dd>
-            </div>
-        }
-    };
-    let plain = |value: f32| format!("{value:.2}");
-    let summary = format!(
-        "{} granted in {}, of which {} ({}) became highly cited. Ranges are 95% intervals.",
-        counted(record.patents, "patent"),
-        wording::test_years(record),
-        count(record.highly_cited),
-        percent(record.base_rate()),
-    );
-    view! {
-        <section class="card back-test">
-            <h2>{format!("Back-test of the {}-year forecast", record.horizon)}</h2>
-            <p class="faint">{summary}</p>
-            {wording::cautions(record, invented).into_iter().map(caution).collect_view()}
-            <dl class="tiles">
-                {tile("Lift in the top tenth", metrics.lift_at_10pct, |lift| format!("{lift:.1}×"), "Highly cited patents found, against picking at random. Chance is 1×.".into())}
-                {tile("AUC", metrics.auc, plain, "How often a highly cited patent outranks another. Chance is 0.50.".into())}
-                {tile("Average precision", metrics.average_precision, plain, format!("How rich the list is as you read down. Chance is {:.2}.", record.base_rate()))}
-                {tile("Rank correlation", metrics.spearman, plain, "Agreement with the order of actual citations. Chance is 0.".into())}
-            </dl>
-            <div class="halves">{bands(record)}{years(record)}</div>
-        </section>
-    }
-    .into_any()
-}
-
-fn bands(record: &TrackRecord) -> AnyView {
-    let rate = |band: &Band| band.highly_cited as f32 / band.patents.max(1) as f32;
-    let scale = record.bands.iter().map(rate).fold(record.base_rate(), f32::max).max(0.01);
-    let row = |band: &Band| {
-        let name = match (band.from_percentile, band.to_percentile) {
-            (from, 100.0..) => format!("Top {:.0}%", 100.0 - from),
-            (..=0.0, to) => format!("Bottom {to:.0}%"),
-            (from, to) => format!("Top {:.0}–{:.0}%", 100.0 - to, 100.0 - from),
-        };
-        view! {
-            <tr>
-                <th scope="row">{name}</th>
-                <td class="plot">
-                    <i class="term" style:width=css_percent(rate(band) / scale)></i>
-                    <i class="reference" style:left=css_percent(record.base_rate() / scale)></i>
-                </td>
-                <td><b>{(band.patents > 0).then(|| percent(rate(band)))}</b></td>
-                <td class="faint">{format!("{} of {}", count(band.highly_cited), count(band.patents))}</td>
-            </tr>
-        }
-    };
-    view! {
-        <div>
-            <h3>"Share that became highly cited, by forecast"</h3>
-            <table class="terms tall"><tbody>{record.bands.iter().map(row).collect_view()}</tbody></table>
-            <p class="faint key">{format!("The dashed line is all grants, at {}.", percent(record.base_rate()))}</p>
-        </div>
-    }
-    .into_any()
-}
-
-fn years(record: &TrackRecord) -> AnyView {
-    let lowest = record.years.iter().map(|year| year.metrics.auc.low).fold(0.4, f32::min);
-    let along = |auc: f32| (auc - lowest) / (1.0 - lowest);
-    let row = |year: &YearRecord| {
-        let auc = year.metrics.auc;
-        view! {
-            <tr title=format!("95% interval: {:.2} to {:.2}", auc.low, auc.high)>
-                <th scope="row">{year.year}</th>
-                <td class="plot">
-                    <i class="reference" style:left=css_percent(along(0.5))></i>
-                    <i class="interval" style:left=css_percent(along(auc.low)) style:width=css_percent(along(auc.high) - along(auc.low))></i>
-                    <i class="point" style:left=css_percent(along(auc.value))></i>
-                </td>
-                <td><b>{format!("{:.2}", auc.value)}</b></td>
-                <td class="faint">{counted(year.patents, "patent")}</td>
-            </tr>
-        }
-    };
-    view! {
-        <div>
-            <h3>"AUC by grant year"</h3>
-            <table class="terms tall"><tbody>{record.years.iter().map(row).collect_view()}</tbody></table>
-            <p class="faint key">"The dashed line is chance, at 0.50."</p>
-        </div>
-    }
-    .into_any()
 }
 
 fn horizons(app: App, overview: &Overview) -> AnyView {
@@ -159,7 +66,8 @@ fn horizons(app: App, overview: &Overview) -> AnyView {
                     Ok("The back-test has started. The Data page shows its progress.".into())
                 });
             };
-            view! { <button on:click=start>"Back-test"</button> }
+            let running = move || app.back_testing(horizon);
+            view! { <button disabled=running on:click=start>{move || if running() { "Testing…" } else { "Back-test" }}</button> }
         });
         view! {
             <tr>

@@ -1,7 +1,7 @@
 //! How a list's patents have done so far, and which fees come next.
 
 use chrono::Months;
-use citecast_shared::{Competitor, Holding, MaintenanceFee, Missing, Portfolio, Standing};
+use citecast_shared::{Competitor, Holding, MaintenanceFee, Missing, Portfolio, Sheet, Standing};
 use leptos::prelude::*;
 
 use super::column;
@@ -29,8 +29,7 @@ pub(super) fn portfolio() -> AnyView {
             {move || self::holdings(app, &holdings.holdings)}
             <div class="halves">
                 {standings("By grant year", &portfolio.years)}
-                {standings("By class", &portfolio.classes)}
-                {competitors(&portfolio.competitors)}
+                <div class="halves">{competitors(&portfolio.competitors)}{standings("By class", &portfolio.classes)}</div>
             </div>
         }
         .into_any()
@@ -39,7 +38,7 @@ pub(super) fn portfolio() -> AnyView {
         <div class="page-head">
             <div>
                 <h1>{move || app.saved_list().map_or("Portfolio".into(), |list| list.name)}</h1>
-                <p class="faint">"Citations so far, against the other patents of the same age in this corpus."</p>
+                <p class="faint">"Citations so far, against this corpus’s patents of the same age. "{Sheet::NOTICE}</p>
             </div>
             <span class="spacer"></span>
             <a class="button" href=move || app.router.href(|route| (route.page, route.query.offset) = (Page::Desk, 0))>"Review these patents"</a>
@@ -70,7 +69,7 @@ fn tiles(Portfolio { holdings, missing, years, .. }: &Portfolio) -> AnyView {
     view! {
         <dl class="card tiles">
             {tile("Scored", scored, if missing.is_empty() { "Every patent was found." } else { "The rest are listed below." }.into())}
-            {tile("Citations so far", count(citations), format!("Average patents of the same ages have {}.", count(expected.round() as u32)))}
+            {tile("Citations so far", count(citations), format!("The average at these ages is {}.", count(expected.round() as u32)))}
             {tile("In the top tenth", among(|holding| holding.citation_percentile >= Some(90.0)), "By citations, for their age.".into())}
             {tile("Fees due in 12 months", among(due_soon), "Computed from grant dates; payments are not known.".into())}
         </dl>
@@ -105,6 +104,7 @@ fn holdings(app: App, holdings: &[Holding]) -> AnyView {
                         <th>"Patent"</th>
                         <th class="figure">"Cited"</th>
                         <th class="standing">"For its age"</th>
+                        <th class="standing" title="Citations expected in the next three years, given all that is known">"Outlook"</th>
                         <th class="standing" title="Given only while a patent is under three years old">"Forecast at grant"</th>
                         <th class="fee">"Next US fee (computed)"</th>
                     </tr>
@@ -140,7 +140,7 @@ fn holding(app: App, holding: &Holding) -> AnyView {
         None => view! { <span class="faint">{otherwise}</span> }.into_any(),
     };
     let fee = next_fee(holding).map_or(view! { <span class="faint">"None"</span> }.into_any(), |fee| {
-        view! { <span class:soon=due_soon(holding)>{day(fee.due)}</span><div class="facts">"Grace ends "{day(fee.grace_ends)}</div> }.into_any()
+        view! { <span class:warning=due_soon(holding)>{day(fee.due)}</span><div class="facts">"Grace ends "{day(fee.grace_ends)}</div> }.into_any()
     });
     view! {
         <tr>
@@ -153,6 +153,7 @@ fn holding(app: App, holding: &Holding) -> AnyView {
             </td>
             <td class="figure">{count(holding.citations_so_far)}</td>
             <td class="standing">{rank(holding.citation_percentile, "Too early to say")}</td>
+            <td class="standing">{rank(holding.outlook_percentile, "–")}</td>
             <td class="standing">{rank(holding.forecast_percentile, "–")}</td>
             <td class="fee">{fee}</td>
         </tr>

@@ -1,5 +1,6 @@
 //! One patent's forecast, evidence and decisions, laid out for paper.
 
+use citecast_shared::Sheet;
 use leptos::prelude::*;
 
 use super::column;
@@ -73,6 +74,7 @@ pub(super) fn sheet() -> AnyView {
             <div class="masthead"><h1>"Evidence sheet"</h1><span class="faint">{provenance}</span></div>
             {move || app.invented().then(|| status::caution("Invented data: this patent, its owners and its citations are not real."))}
             {content}
+            <section class="faint">{Sheet::NOTICE}</section>
         </article>
     })
 }

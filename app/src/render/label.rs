@@ -1,9 +1,12 @@
 //! Wraps labels, and places as many as fit without covering a dot or each other.
 
+use std::ops::Range;
+
 use glam::{Vec2, vec2};
 
 pub(super) const LINE_HEIGHT: f32 = 13.0;
 const GAP: f32 = 3.0;
+const CELL: f32 = 3.0;
 
 /// The width of a line of text, in CSS pixels.
 pub type Measure<'a> = &'a dyn Fn(&str) -> f32;
@@ -48,26 +51,48 @@ impl Area {
     }
 }
 
-/// The pane, and the areas of it that are taken.
+/// Which parts of the pane are taken. It is a grid, so a search costs the same however many dots there are.
 pub(super) struct Room {
-    pub size: Vec2,
-    pub taken: Vec<Area>,
+    size: Vec2,
+    columns: usize,
+    taken: Vec<bool>,
 }
 
 impl Room {
+    pub fn new(size: Vec2) -> Self {
+        let (columns, rows) = (cell(size.x), cell(size.y));
+        Self { size, columns, taken: vec![false; columns * rows] }
+    }
+
+    pub fn take(&mut self, area: Area) {
+        for cells in self.cells(area) {
+            self.taken[cells].fill(true);
+        }
+    }
+
     /// Takes the first free area for `block` on one of `sides` of `dot`.
     pub fn claim(&mut self, block: &Block, dot: Area, sides: &[Vec2]) -> Option<Area> {
         let size = block.size + vec2(2.0 * GAP, 1.0);
         let beside =
             |side: &Vec2| Area { centre: dot.centre + *side * ((dot.size + size) / 2.0 + 0.5), size };
-        let area = sides.iter().map(beside).find(|area| {
+        let area = sides.iter().map(beside).find(|&area| {
             (area.centre - self.size / 2.0).abs().cmple((self.size - size) / 2.0).all()
-                && !self.taken.iter().any(|taken| taken.overlaps(area))
+                && self.cells(area).all(|cells| !self.taken[cells].contains(&true))
         })?;
-        // Labels are searched first: they are what a later label most often hits.
-        self.taken.insert(0, area);
+        self.take(area);
         Some(area)
     }
+
+    /// The cells whose middles lie in `area`, a row at a time.
+    fn cells(&self, area: Area) -> impl Iterator<Item = Range<usize>> + use<> {
+        let [low, high] = [-0.5, 0.5].map(|side| (area.centre + side * area.size).min(self.size));
+        let (columns, left, right) = (self.columns, cell(low.x), cell(high.x));
+        (cell(low.y)..cell(high.y)).map(move |row| row * columns + left..row * columns + right)
+    }
+}
+
+fn cell(pixels: f32) -> usize {
+    (pixels / CELL + 0.5) as usize
 }
 
 #[cfg(test)]
@@ -92,7 +117,9 @@ mod tests {
     #[test]
     fn labels_stay_inside_and_apart_until_no_room_is_left() {
         let dot = Area { centre: vec2(20.0, 50.0), size: Vec2::splat(12.0) };
-        let mut room = Room { size: vec2(200.0, 100.0), taken: vec![dot] };
+        let mut room = Room::new(vec2(200.0, 100.0));
+        room.take(dot);
+        room.take(Area { centre: vec2(500.0, -20.0), ..dot });
         let block = wrap("Dosing pump", 20, 1);
         let sides = [Vec2::NEG_X, Vec2::Y, Vec2::X];
         let placed = room.claim(&block, dot, &sides).unwrap();

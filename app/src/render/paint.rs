@@ -4,7 +4,7 @@ use bytemuck::{Pod, Zeroable};
 use glam::{Vec2, vec2};
 
 use super::{
-    Colour, Item, Layout, Palette, Viewer,
+    Colour, Item, Layout, Link, Palette, Viewer,
     label::{Area, Block, LINE_HEIGHT, Measure, Room},
     layout,
 };
@@ -154,21 +154,31 @@ impl<'a> Painter<'a> {
         let pane = Area { centre: camera.size / 2.0, size: camera.size };
         let mut visible: Vec<usize> =
             (0..scene.dots.len()).filter(|&dot| area(dot).overlaps(&pane)).collect();
-        let mut room = Room { size: camera.size, taken: visible.iter().map(|&dot| area(dot)).collect() };
+        let mut room = Room::new(camera.size);
+        visible.iter().for_each(|&dot| room.take(area(dot)));
 
         let mut emphasised = vec![false; scene.dots.len()];
-        for link in scene.links.iter().filter(|link| link.emphasis.is_some()) {
-            link.ends.iter().for_each(|&end| emphasised[end] = true);
+        // Where a dot's links pull it, which is where its label would cover them.
+        let mut pull = vec![Vec2::ZERO; scene.dots.len()];
+        for &Link { ends: [a, b], emphasis } in &scene.links {
+            let weight = if emphasis.is_some() { 3.0 } else { 1.0 };
+            let towards = weight * (self.pixels[b] - self.pixels[a]).normalize_or_zero();
+            (pull[a], pull[b]) = (pull[a] + towards, pull[b] - towards);
+            [a, b].iter().for_each(|&end| emphasised[end] |= emphasis.is_some());
         }
         // The order ignores the focus, so that labels do not jump about under a moving pointer.
         visible.sort_by_key(|&dot| (dot != 0, !emphasised[dot], -(scene.dots[dot].radius as i32)));
 
-        let (sides, shapes) = match layout {
-            Layout::Force => ([Vec2::Y, Vec2::NEG_Y, Vec2::X, Vec2::NEG_X], [(19, 2), (14, 2), (14, 1)]),
+        let (usual_sides, shapes) = match layout {
+            Layout::Force => ([Vec2::Y, Vec2::NEG_Y, Vec2::X, Vec2::NEG_X], [(22, 2), (16, 2), (16, 1)]),
             Layout::Timeline => ([Vec2::NEG_X, Vec2::X, Vec2::Y, Vec2::NEG_Y], [(38, 1), (26, 1), (14, 1)]),
         };
         let mut texts = Vec::new();
         for &dot in visible.iter().take(MOST_LABELS) {
+            let mut sides = usual_sides;
+            if *layout == Layout::Force {
+                sides.sort_by(|a, b| a.dot(pull[dot]).total_cmp(&b.dot(pull[dot])));
+            }
             let placed = shapes.iter().find_map(|&(columns, rows)| {
                 let block = Block::wrap(&scene.dots[dot].label, columns, rows, measure);
                 room.claim(&block, area(dot), &sides).map(|area| (block, area))

@@ -8,7 +8,7 @@ mod shelf;
 
 use std::{sync::Arc, time::Duration};
 
-use citecast_shared::{Id, Job, JobState, Overview, SavedList};
+use citecast_shared::{Horizon, Id, Job, JobState, Overview, SavedList, Task};
 use leptos::{prelude::*, task::spawn_local};
 
 pub use remote::Remote;
@@ -18,6 +18,7 @@ pub use router::Router;
 use crate::{
     browser,
     render::Palette,
+    route::{Page, Route},
     source::{self, Source},
 };
 
@@ -44,7 +45,7 @@ pub enum Toast {
 
 impl App {
     pub fn new(source: &'static Source) -> Self {
-        let router = Router::new();
+        let router = Router::new(home(source, Page::Desk));
         let list = Memo::new(move |_| match source.offline() {
             Some(offline) => offline.bundle.list.id.clone(),
             None => router.query.with(|query| query.list.clone()).unwrap_or_else(Id::desk),
@@ -92,12 +93,22 @@ impl App {
         self.lists.get()?.iter().find(|list| list.id == self.list.get()).cloned()
     }
 
+    /// The evidence sheet is for paper, so it is light in either theme.
     pub fn palette(self) -> &'static Palette {
-        if self.dark.get() { &Palette::DARK } else { &Palette::LIGHT }
+        if self.dark.get() && self.router.page.get() != Ok(Page::Sheet) {
+            &Palette::DARK
+        } else {
+            &Palette::LIGHT
+        }
     }
 
     pub fn busy(self) -> bool {
         self.jobs.get().is_some_and(|jobs| jobs.iter().any(is_active))
+    }
+
+    pub fn back_testing(self, horizon: Horizon) -> bool {
+        let task = Task::Backtest { horizon };
+        self.jobs.get().is_some_and(|jobs| jobs.iter().any(|job| job.task == task && is_active(job)))
     }
 
     /// Says that work has begun, and then how it ended.
@@ -128,6 +139,11 @@ impl App {
         };
         Effect::watch(move || ended.get(), reload, false);
     }
+}
+
+/// A page with nothing chosen. A bundle starts at the horizon that its evidence was found for.
+pub fn home(source: &Source, page: Page) -> Route {
+    source.offline().map_or(Route::to(page), |offline| Route::of_list(page, &offline.bundle.list))
 }
 
 pub fn is_active(job: &Job) -> bool {

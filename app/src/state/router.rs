@@ -18,8 +18,12 @@ pub struct Router {
 }
 
 impl Router {
-    pub(super) fn new() -> Self {
-        let read = || location().hash().unwrap_or_default().parse::<Route>();
+    /// An address with no route means `home`.
+    pub(super) fn new(home: Route) -> Self {
+        let read = move || match location().hash().unwrap_or_default().as_str() {
+            "" => Ok(home.clone()),
+            fragment => fragment.parse::<Route>(),
+        };
         let address = RwSignal::new(read());
         window_event_listener(ev::hashchange, move |_| {
             browser::blur();

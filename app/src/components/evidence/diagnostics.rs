@@ -68,7 +68,10 @@ pub fn summary(evidence: Evidence) -> impl IntoView {
     };
     let remark = move || {
         match (evidence.explanation.fresh(), evidence.explanation.error()) {
-        (Some(explanation), _) => wording::fidelity(&explanation.fidelity).into_any(),
+        (Some(explanation), _) => {
+            let caveats = explanation.caveats.iter().map(|caveat| view! { <b class="warning">" "{caveat.sentence()}</b> });
+            (wording::fidelity(&explanation.fidelity), caveats.collect_view()).into_any()
+        }
         (None, Some(Error::Refused(reason))) => {
             view! { {reason}" "<button class="link" on:click=move |_| evidence.explanation.refresh()>"Try again"</button> }.into_any()
         }
