@@ -3,7 +3,7 @@
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
-use crate::{Entry, Explanation, Neighbourhood, Overview, Portfolio, ReviewEvent, SavedList};
+use crate::{Entry, Explanation, Map, Neighbourhood, Overview, Portfolio, ReviewEvent, SavedList};
 
 /// The part of a bundle that never changes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -19,6 +19,7 @@ pub struct Bundle {
     /// For the entries that have no explanation.
     pub neighbourhoods: Vec<Neighbourhood>,
     pub portfolio: Portfolio,
+    pub map: Map,
 }
 
 impl Bundle {

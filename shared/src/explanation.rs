@@ -79,6 +79,24 @@ pub struct Explanation {
     /// Of the evidence.
     pub diagnostics: Diagnostics,
     pub fidelity: Fidelity,
+    pub caveats: Vec<Caveat>,
+}
+
+/// A reason to give the evidence less weight.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Caveat {
+    OwnNearCopies,
+    Boilerplate,
+}
+
+impl Caveat {
+    pub const fn sentence(self) -> &'static str {
+        match self {
+            Self::OwnNearCopies => "The evidence is only the owner's own near-identical earlier filings.",
+            Self::Boilerplate => "The evidence shares only boilerplate wording with this patent.",
+        }
+    }
 }
 
 /// The served score, recomputed with edges cut, to show that the evidence carries it.

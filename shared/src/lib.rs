@@ -11,7 +11,9 @@ mod fee;
 mod horizon;
 mod id;
 mod job;
+mod later;
 mod list;
+mod map;
 mod model;
 mod number;
 mod patent;
@@ -23,13 +25,15 @@ mod track_record;
 
 pub use bundle::{Bundle, Decisions, Version};
 pub use diagnostics::Diagnostics;
-pub use explanation::{Edge, EdgeFactors, Explanation, Fidelity, Neighbourhood, Node};
+pub use explanation::{Caveat, Edge, EdgeFactors, Explanation, Fidelity, Neighbourhood, Node};
 pub use fee::MaintenanceFee;
 pub use horizon::{Horizon, InvalidHorizon};
 pub use id::{Id, InvalidId};
 pub use job::{Job, JobState, Stage, Task};
+pub use later::Later;
 pub use list::{Competitor, Entry, Holding, ListSource, Missing, NewList, Portfolio, SavedList, Standing};
-pub use model::{CohortRule, HorizonCard, HorizonStatus, ModelCard};
+pub use map::{Map, MapPoint, Topic};
+pub use model::{CohortRule, HorizonCard, HorizonStatus, ModelCard, OperatingPoint};
 pub use number::{InvalidNumber, PatentNumber};
 pub use patent::{Contribution, Forecast, Outcome, PatentDetail, Term};
 pub use review::{Decision, InvalidEvent, MergeReport, Review, ReviewEvent, ReviewLog, Verdict};
@@ -38,4 +42,4 @@ pub use sheet::{Cell, Column, Sheet};
 pub use shortlist::{
     CorpusSummary, Facet, Overview, ReviewFilter, ReviewProgress, Shortlist, ShortlistQuery, ShortlistRow, SortKey, YearCount,
 };
-pub use track_record::{Band, Estimate, Metrics, TrackRecord, YearRecord};
+pub use track_record::{Band, Classification, Estimate, Gain, Metrics, TrackRecord, YearRecord};

@@ -3,7 +3,7 @@
 use chrono::{DateTime, NaiveDate, Utc};
 use serde::{Deserialize, Serialize};
 
-use crate::{Id, PatentDetail, PatentNumber, ShortlistQuery};
+use crate::{Id, MaintenanceFee, PatentDetail, PatentNumber, ShortlistQuery};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct NewList {
@@ -72,6 +72,8 @@ pub struct Holding {
     pub patent_id: PatentNumber,
     pub title: String,
     pub granted: NaiveDate,
+    /// The legal status in lower case, if the source gave one.
+    pub status: Option<String>,
     pub citations_so_far: u32,
     /// From 0 to 100, among the patents granted within six months of it; ties share their middle rank.
     /// Absent when those are too few or are nearly all uncited.
@@ -81,6 +83,29 @@ pub struct Holding {
     pub outlook_percentile: Option<f32>,
     /// The grant-day forecast's percentile, given only while the three-year window is open.
     pub forecast_percentile: Option<f32>,
+}
+
+impl Holding {
+    /// Whether its status says that it is no longer in force.
+    pub fn is_dead(&self) -> bool {
+        let endings = [
+            "abandoned",
+            "ceased",
+            "dead",
+            "discontinued",
+            "expired",
+            "inactive",
+            "lapsed",
+            "not-in-force",
+            "revoked",
+            "withdrawn",
+        ];
+        self.status.as_ref().is_some_and(|status| endings.iter().any(|ending| status.contains(ending)))
+    }
+
+    pub fn next_fee(&self, today: NaiveDate) -> Option<MaintenanceFee> {
+        MaintenanceFee::next(&self.patent_id, self.granted, today).filter(|_| !self.is_dead())
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

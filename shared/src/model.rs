@@ -3,7 +3,7 @@
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
-use crate::Horizon;
+use crate::{Horizon, track_record::f1};
 
 /// Which patents a patent is compared with when "highly cited" is decided.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
@@ -48,6 +48,30 @@ pub struct HorizonCard {
     pub base_rate: Option<f32>,
     /// Why the horizon is not calibrated, as a sentence for the user.
     pub reason: Option<String>,
+    /// From the shortest list to the longest. Empty unless the horizon is calibrated.
+    pub operating_points: Vec<OperatingPoint>,
+}
+
+impl HorizonCard {
+    /// The shortest list that found this share of the highly cited.
+    pub fn for_recall(&self, recall: f32) -> Option<OperatingPoint> {
+        self.operating_points.iter().copied().find(|point| point.recall >= recall)
+    }
+
+    pub fn best_f1(&self) -> Option<OperatingPoint> {
+        self.operating_points
+            .iter()
+            .copied()
+            .max_by(|a, b| f1(a.precision, a.recall).total_cmp(&f1(b.precision, b.recall)))
+    }
+}
+
+/// How a list of the patents from one percentile up did, on patents held out of training.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct OperatingPoint {
+    pub percentile: f32,
+    pub recall: f32,
+    pub precision: f32,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]

@@ -30,6 +30,9 @@ pub struct Sheet {
 pub type Column<'a, T> = (&'static str, &'a dyn Fn(&T) -> Cell);
 
 impl Sheet {
+    pub const NOTICE: &str =
+        "Citations measure neither value nor validity. A low score is no reason to abandon a patent.";
+
     pub fn of<T>(items: &[T], columns: &[Column<'_, T>]) -> Self {
         Self {
             columns: columns.iter().map(|(name, _)| *name).collect(),
@@ -73,11 +76,18 @@ impl Sheet {
     }
 
     /// Adds a column that says so on every row, if the patents are invented.
-    pub fn marked(mut self, invented: bool) -> Self {
-        if invented {
-            self.columns.push("invented");
-            self.rows.iter_mut().for_each(|row| row.push(Cell::Flag(true)));
-        }
+    pub fn marked(self, invented: bool) -> Self {
+        if invented { self.with_column("invented", true.into()) } else { self }
+    }
+
+    /// For files that people pass on. Rows get sorted and filtered, so each one carries the notice.
+    pub fn with_notice(self) -> Self {
+        self.with_column("notice", Self::NOTICE.into())
+    }
+
+    fn with_column(mut self, name: &'static str, cell: Cell) -> Self {
+        self.columns.push(name);
+        self.rows.iter_mut().for_each(|row| row.push(cell.clone()));
         self
     }
 

@@ -65,6 +65,8 @@ pub struct ShortlistQuery {
     /// Words that must all be in the title, abstract or owner; or a patent number.
     pub text: Option<String>,
     pub horizon: Horizon,
+    /// Only the patents whose forecast percentile reaches this.
+    pub min_percentile: Option<f32>,
     /// The review budget: keep only this many of the best-scoring matches.
     pub top: Option<u32>,
     /// Give near-identical filings one row, that of the best-scoring one.

@@ -20,6 +20,12 @@ pub struct TrackRecord {
     pub years: Vec<YearRecord>,
     /// From the highest percentiles down.
     pub bands: Vec<Band>,
+    /// From the smallest review budget up.
+    pub gain: Vec<Gain>,
+    /// The paper's test: the most cited against the least, the rest left out, cut at the median forecast.
+    pub extremes: Classification,
+    /// The same test, passed by calling every patent highly cited.
+    pub extremes_if_all_positive: Classification,
 }
 
 impl TrackRecord {
@@ -46,6 +52,40 @@ pub struct Metrics {
     pub spearman: Estimate,
     /// How many times the base rate the best-scoring tenth reached.
     pub lift_at_10pct: Estimate,
+    /// The share of a cohort's 50 best-scoring that became highly cited.
+    pub precision_at_50: Estimate,
+}
+
+/// What reviewing only the best-scoring part of each cohort would have found.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Gain {
+    pub budget_percent: u32,
+    pub recall: Estimate,
+    pub lift: Estimate,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Classification {
+    pub precision: f32,
+    pub recall: f32,
+    pub accuracy: f32,
+    pub f1: f32,
+}
+
+impl Classification {
+    /// From what was called for each patent, and what was true.
+    pub fn of(calls: &[(bool, bool)]) -> Self {
+        let count = |test: fn(&&(bool, bool)) -> bool| calls.iter().filter(test).count() as f32;
+        let hits = count(|call| call.0 && call.1);
+        let (precision, recall) =
+            (hits / count(|call| call.0).max(1.0), hits / count(|call| call.1).max(1.0));
+        let accuracy = count(|call| call.0 == call.1) / calls.len().max(1) as f32;
+        Self { precision, recall, accuracy, f1: f1(precision, recall) }
+    }
+}
+
+pub(crate) fn f1(precision: f32, recall: f32) -> f32 {
+    2.0 * precision * recall / (precision + recall).max(f32::EPSILON)
 }
 
 /// A measurement and its 95% interval.
@@ -72,4 +112,42 @@ pub struct Band {
     pub to_percentile: f32,
     pub patents: u32,
     pub highly_cited: u32,
+    /// The mean probability that they were given, if all were given one.
+    pub forecast: Option<f32>,
+}
+
+impl Band {
+    /// The share that became highly cited, with Wilson's interval.
+    pub fn rate(&self) -> Estimate {
+        const Z: f32 = 1.96;
+        let (patents, high) = (self.patents.max(1) as f32, self.highly_cited as f32);
+        let reach = Z * (high * (patents - high) / patents + Z * Z / 4.0).sqrt();
+        let bound = |reach: f32| (high + Z * Z / 2.0 + reach) / (patents + Z * Z);
+        Estimate { value: high / patents, low: bound(-reach), high: bound(reach) }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn wilsons_interval_for_10_of_100() {
+        let band = Band {
+            from_percentile: 0.0,
+            to_percentile: 100.0,
+            patents: 100,
+            highly_cited: 10,
+            forecast: None,
+        };
+        let Estimate { low, high, .. } = band.rate();
+        assert!((low - 0.0552).abs() < 1e-4 && (high - 0.1744).abs() < 1e-4, "{low} {high}");
+    }
+
+    #[test]
+    fn classification_of_five_calls() {
+        let calls = [(true, true), (true, false), (true, false), (true, false), (false, true)];
+        let Classification { precision, recall, accuracy, f1 } = Classification::of(&calls);
+        assert_eq!([precision, recall, accuracy, f1], [0.25, 0.5, 0.2, 1.0 / 3.0]);
+    }
 }

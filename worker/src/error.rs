@@ -41,6 +41,8 @@ pub enum Error {
     #[error(transparent)]
     Event(#[from] InvalidEvent),
     #[error(transparent)]
+    Fetch(#[from] citecast_fetch::FetchError),
+    #[error(transparent)]
     Import(#[from] citecast_corpus::ImportError),
     #[error(transparent)]
     Records(#[from] citecast_corpus::StorageError),

@@ -21,6 +21,7 @@ pub struct Candidate<'a> {
     pub owners: &'a [String],
     pub classes: &'a [String],
     pub score: f32,
+    pub percentile: f32,
     pub citations: u32,
     /// Near-identical filings have the same number here.
     pub group: u32,
@@ -80,6 +81,7 @@ impl ShortlistQuery {
     /// [`Self::select`] on a saved shortlist or a bundle.
     pub fn select_entries(&self, entries: &[Entry], log: &ReviewLog) -> Shortlist {
         let candidates = entries.iter().enumerate().filter_map(|(index, Entry { detail, group })| {
+            let forecast = detail.forecasts.iter().find(|forecast| forecast.horizon == self.horizon)?;
             Some(Candidate {
                 index,
                 patent_id: &detail.patent_id,
@@ -88,7 +90,8 @@ impl ShortlistQuery {
                 abstract_text: &detail.abstract_text,
                 owners: &detail.owners,
                 classes: &detail.classes,
-                score: detail.forecasts.iter().find(|forecast| forecast.horizon == self.horizon)?.score,
+                score: forecast.score,
+                percentile: forecast.percentile,
                 citations: detail.citations_so_far,
                 group: *group,
             })
@@ -161,6 +164,7 @@ fn row(detail: PatentDetail, horizon: Horizon, leader: Leader<'_>) -> Option<Sho
 /// A query's filters, with case and spacing settled once.
 struct Filter {
     days: RangeInclusive<NaiveDate>,
+    min_percentile: f32,
     class: String,
     owner: String,
     words: Vec<String>,
@@ -172,6 +176,7 @@ impl Filter {
         let text = query.text.as_deref().unwrap_or_default();
         Self {
             days: query.days(last_grant),
+            min_percentile: query.min_percentile.unwrap_or(0.0),
             class: query.class.as_deref().unwrap_or_default().replace(' ', "").to_uppercase(),
             owner: query.owner.as_deref().unwrap_or_default().trim().to_lowercase(),
             words: text.split_whitespace().map(str::to_lowercase).collect(),
@@ -183,6 +188,7 @@ impl Filter {
     fn passes(&self, candidate: &Candidate<'_>) -> bool {
         self.number.as_ref() == Some(candidate.patent_id)
             || self.days.contains(&candidate.granted)
+                && candidate.percentile >= self.min_percentile
                 && (self.class.is_empty()
                     || candidate.classes.iter().any(|symbol| symbol.starts_with(&self.class)))
                 && (self.owner.is_empty()

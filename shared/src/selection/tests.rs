@@ -6,7 +6,7 @@ use crate::review::tests::decide;
 /// Patent 700000N scores N. The three best are near-identical.
 fn entries() -> Vec<Entry> {
     let entry = |n: u32| {
-        let forecast = json!({"horizon": 3, "score": n, "percentile": 0, "terms": []});
+        let forecast = json!({"horizon": 3, "score": n, "percentile": 10 * n, "terms": []});
         let detail = json!({
             "patent_id": format!("700000{n}"), "title": ["Ölpumpe", "Valve"][n as usize % 2], "abstract": "For engines.",
             "granted": format!("2021-03-0{n}"), "owners": [], "inventors": [], "classes": [], "claims": [],
@@ -30,6 +30,11 @@ fn select(query: serde_json::Value, log: &ReviewLog) -> Vec<String> {
 fn a_group_takes_one_place_in_the_budget() {
     assert_eq!(select(json!({"top": 2}), &ReviewLog::default()), ["9", "8"]);
     assert_eq!(select(json!({"top": 2, "group": true}), &ReviewLog::default()), ["987", "6"]);
+}
+
+#[test]
+fn the_least_percentile_is_included() {
+    assert_eq!(select(json!({"min_percentile": 80}), &ReviewLog::default()), ["9", "8"]);
 }
 
 #[test]

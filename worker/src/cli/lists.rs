@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, anyhow};
 use chrono::Utc;
-use citecast_shared::{Cell, Decisions, Holding, Id, ListSource, MaintenanceFee, NewList, Sheet};
+use citecast_shared::{Cell, Decisions, Id, ListSource, NewList, Sheet};
 use citecast_store::Digest;
 use clap::Args;
 use indicatif::DecimalBytes;
@@ -81,17 +81,18 @@ impl Portfolio {
         let release = session.release()?;
         let id = save(session, &release, new)?.or(self.list).unwrap_or_else(Id::desk);
         let today = Utc::now().date_naive();
-        let fee = |holding: &Holding| MaintenanceFee::next(&holding.patent_id, holding.granted, today);
+
         let sheet = Sheet::of(
             &release.portfolio(&id, &session.progress)?.holdings,
             &[
                 ("patent_id", &|holding| (&holding.patent_id).into()),
                 ("granted", &|holding| holding.granted.into()),
+                ("status", &|holding| holding.status.as_deref().into()),
                 ("citations_so_far", &|holding| holding.citations_so_far.into()),
                 ("citation_percentile", &|holding| holding.citation_percentile.into()),
                 ("outlook_percentile", &|holding| holding.outlook_percentile.into()),
                 ("forecast_percentile", &|holding| holding.forecast_percentile.into()),
-                ("computed_fee_due", &|holding| fee(holding).map(|fee| fee.due).into()),
+                ("computed_fee_due", &|holding| holding.next_fee(today).map(|fee| fee.due).into()),
                 ("title", &|holding| holding.title.as_str().into()),
             ],
         );
@@ -104,7 +105,7 @@ impl Bundle {
         output::check_destination(&self.out)?;
         let new = self.portfolio.as_deref().map(numbers_in).transpose()?;
         let release = session.release()?;
-        let query = self.filters.query(save(session, &release, new)?, BUNDLE_TOP);
+        let query = self.filters.query(session, &release, save(session, &release, new)?, BUNDLE_TOP)?;
         let page = export::bundle(&release, &query, self.explain.unwrap_or(usize::MAX), &session.progress)?;
         output::write(&self.out, &page)?;
         session.progress.note(format!("Wrote {} ({})", self.out.display(), DecimalBytes(page.len() as u64)));

@@ -1,6 +1,7 @@
 //! The command line. Results go to stdout; progress and notes go to stderr.
 
 mod backtest;
+mod fetch;
 mod lists;
 mod output;
 mod patent;
@@ -37,6 +38,10 @@ enum Command {
     Demo(run::Demo),
     /// Add patents and citations, and compute nothing yet
     Import(run::Import),
+    /// Download the USPTO's tables and import them
+    Fetch(fetch::Fetch),
+    /// Download the missing weeks and score them with the same model
+    Update(fetch::Update),
     /// Serve the browser app and the API
     Serve(run::Serve),
     /// Say what the data folder holds
@@ -72,6 +77,8 @@ pub fn run() -> Result<()> {
         Command::Run(command) => command.run(&session),
         Command::Demo(command) => command.run(&session),
         Command::Import(command) => command.run(&session),
+        Command::Fetch(command) => command.run(&session),
+        Command::Update(command) => command.run(&session),
         Command::Serve(command) => command.run(&session),
         Command::Status => run::status(&session),
         Command::Show(command) => command.run(&session),

@@ -114,10 +114,12 @@ fn in_words(explanation: &Explanation, forecast: Option<&Forecast>) -> String {
     let terms: Vec<(Term, f32)> = forecast.iter().flat_map(|f| &f.terms).map(|c| (c.term, c.value)).collect();
     let terms =
         Sheet::of(&terms, &[("term", &|term| term.0.label().into()), ("adds", &|term| term.1.into())]);
+    let caveats: String =
+        explanation.caveats.iter().map(|caveat| format!("\n{}", caveat.sentence())).collect();
     let evidence = links(explanation, neighbourhood.kept(*threshold));
     format!(
         "{} scores {:.3} over {} years.\n\n{}\n\n{} of the {} links in its neighbourhood are the evidence (density \
-         {:.2}, average degree {:.2}, clustering {:.2}).\nWith them alone it scores {:.3}, and without them {:.3}.\n\n{}",
+         {:.2}, average degree {:.2}, clustering {:.2}).\nWith them alone it scores {:.3}, and without them {:.3}.{caveats}\n\n{}",
         explanation.patent_id,
         fidelity.score,
         explanation.horizon,

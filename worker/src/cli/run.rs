@@ -129,6 +129,10 @@ fn forecast(session: &Session, live: Live, settings: Settings, listener: Option<
     if let Some(listener) = listener {
         return serve(session, listener, live, Some(release));
     }
+    follow_up(session, &release)
+}
+
+pub fn follow_up(session: &Session, release: &Release) -> Result<()> {
     release.explain_top(&session.progress)?;
     let (pipeline, horizon) = (&release.pipeline, Horizon::default());
     if pipeline.lacks_track_record()? {

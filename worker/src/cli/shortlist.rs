@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Context, Result, bail};
 use chrono::NaiveDate;
 use citecast_shared::{Cell, Horizon, Id, ListSource, NewList, ReviewFilter, Sheet, ShortlistQuery};
 use citecast_store::Digest;
@@ -50,21 +50,38 @@ pub struct Filters {
     #[arg(long)]
     group: bool,
     /// How many of the best-scoring rows
-    #[arg(long, value_name = "N", conflicts_with = "all")]
+    #[arg(long, value_name = "N", group = "length")]
     top: Option<u32>,
+    /// The patents in this top percentage of forecasts
+    #[arg(long, value_name = "PERCENT", group = "length", value_parser = up_to(100.0))]
+    budget: Option<f32>,
+    /// As many as found this share of the highly cited, such as 0.8, on patents held out of training
+    #[arg(long, value_name = "SHARE", group = "length", value_parser = up_to(1.0))]
+    recall: Option<f32>,
+    /// As many as best balanced recall and precision there
+    #[arg(long, group = "length")]
+    best_f1: bool,
     /// Every row
-    #[arg(long)]
+    #[arg(long, group = "length")]
     all: bool,
 }
 
 impl Filters {
     /// A list, or the rows with one decision, come whole. Anything else is cut to `usual_top`.
-    pub fn query(self, list: Option<Id>, usual_top: u32) -> ShortlistQuery {
+    pub fn query(
+        self,
+        session: &Session,
+        release: &Release,
+        list: Option<Id>,
+        usual_top: u32,
+    ) -> Result<ShortlistQuery> {
+        let min_percentile = self.min_percentile(session, release)?;
         let Self { year, week, since, all_years, class, owner, text, review, horizon, group, .. } = self;
         let list = list.or(self.list);
-        let top = self.top.or((!self.all && list.is_none() && review.is_none()).then_some(usual_top));
-        let rest = ShortlistQuery::default();
-        ShortlistQuery {
+        let whole = self.all || list.is_some() || review.is_some() || min_percentile.is_some();
+        let top = self.top.or((!whole).then_some(usual_top));
+        let rest = ShortlistQuery { min_percentile, ..ShortlistQuery::default() };
+        Ok(ShortlistQuery {
             list,
             year,
             week,
@@ -78,7 +95,31 @@ impl Filters {
             group,
             review,
             ..rest
-        }
+        })
+    }
+
+    fn min_percentile(&self, session: &Session, release: &Release) -> Result<Option<f32>> {
+        let card = release.model().card().horizon(self.horizon);
+        let point = match self.recall {
+            Some(recall) => card.for_recall(recall),
+            None if self.best_f1 => card.best_f1(),
+            None => return Ok(self.budget.map(|percent| 100.0 - percent)),
+        };
+        let point = point.with_context(|| {
+            let reason = card.reason.as_deref().unwrap_or("No list of held-out patents reached that recall.");
+            format!("--recall and --best-f1 need a calibrated horizon; use --budget or --top. {reason}")
+        })?;
+        session.progress.note(format!(
+"From percentile {:.0} up. On patents held out of training, that gave recall {:.2} at precision {:.2}.",
+point.percentile, point.recall, point.precision));
+        Ok(Some(point.percentile))
+    }
+}
+
+fn up_to(most: f32) -> impl Fn(&str) -> Result<f32, String> + Clone {
+    move |text| {
+        let number = text.parse().ok().filter(|&number| 0.0 < number && number <= most);
+        number.ok_or_else(|| format!("expected a number above 0 and up to {most}"))
     }
 }
 
@@ -96,15 +137,16 @@ pub struct Shortlist {
 
 impl Shortlist {
     pub fn run(self, session: &Session) -> Result<()> {
-        let (release, query) = (session.release()?, self.filters.query(None, Release::TOP));
+        let release = session.release()?;
+        let query = self.filters.query(session, &release, None, Release::TOP)?;
         if let Some(name) = self.save {
-            let id = Digest::of(&(&name, &query, release.pipeline.name())).into();
+            let id = Digest::of(&(&name, &query, release.name())).into();
             let new = NewList { id, name, source: ListSource::Shortlist(query.clone()) };
             let list = release.save_list(new, &session.progress)?;
             session.progress.note(format!("Saved {} patents as the list {}", list.patents, list.id));
         }
         let Some(path) = self.out else { return print(session, &release, &query) };
-        let sheet = export::shortlist(&release, &query, &session.progress)?;
+        let sheet = export::shortlist(&release, &query, &session.progress)?.with_notice();
         let content = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
             Some("csv") => sheet.to_csv_for_spreadsheets(),
             Some("xlsx") => export::to_xlsx(&sheet)?,

@@ -88,7 +88,7 @@ impl Bench {
     pub fn run(self, session: &Session) -> Result<()> {
         let (device, precision) = (device(session)?, session.options.precision.unwrap_or_default());
         let embed = citecast_encode::bench::run(self.shape, precision, device, self.documents.get())?;
-        let link = citecast_neighbors::bench::run(self.rows.get(), 384, device);
+        let link = citecast_neighbors::bench::run(self.rows.get(), self.shape.dim(), device);
         let row = |stage: &str, items: usize, seconds: f32, agreement: f32, passed: bool| -> Vec<Cell> {
             let per_second = items as f32 / seconds;
             vec![

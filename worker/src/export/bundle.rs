@@ -59,6 +59,7 @@ pub fn bundle(
         entries,
         explanations,
         portfolio,
+        map: release.map(query, progress)?,
     };
     page(&bundle, &Decisions { events, ..Decisions::default() })
 }

@@ -5,8 +5,8 @@ use axum::{
     extract::{Path, Query, State},
 };
 use citecast_shared::{
-    Decisions, Explanation, Id, MergeReport, Neighbourhood, NewList, Overview, PatentDetail, PatentNumber,
-    Portfolio, SavedList, Shortlist, ShortlistQuery,
+    Decisions, Explanation, Id, Later, Map, MergeReport, Neighbourhood, NewList, Overview, PatentDetail,
+    PatentNumber, Portfolio, SavedList, Shortlist, ShortlistQuery,
     api::{HorizonQuery, ListQuery},
 };
 
@@ -50,6 +50,14 @@ pub async fn explanation(
         return Ok(Json(stored));
     }
     server.ask_slow(move |release, progress| release.explanation(&number, horizon, progress)).await.map(Json)
+}
+
+pub async fn later(State(server): State<Server>, Path(number): Path<PatentNumber>) -> Result<Json<Later>> {
+    server.ask(move |release, progress| release.later(&number, progress)).await.map(Json)
+}
+
+pub async fn map(State(server): State<Server>, Query(query): Query<ShortlistQuery>) -> Result<Json<Map>> {
+    server.ask_slow(move |release, progress| release.map(&query, progress)).await.map(Json)
 }
 
 pub async fn decisions(

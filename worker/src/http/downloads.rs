@@ -15,7 +15,7 @@ const NEW_EXPLANATIONS: usize = 50;
 
 pub async fn csv(State(server): State<Server>, Query(query): Query<ShortlistQuery>) -> Result<Response> {
     let file = server.ask_slow(move |release, progress| {
-        let content = export::shortlist(release, &query, progress)?.to_csv_for_spreadsheets();
+        let content = export::shortlist(release, &query, progress)?.with_notice().to_csv_for_spreadsheets();
         Ok(attachment(release, "csv", "text/csv; charset=utf-8", content))
     });
     file.await
@@ -23,7 +23,7 @@ pub async fn csv(State(server): State<Server>, Query(query): Query<ShortlistQuer
 
 pub async fn xlsx(State(server): State<Server>, Query(query): Query<ShortlistQuery>) -> Result<Response> {
     let file = server.ask_slow(move |release, progress| {
-        let content = export::to_xlsx(&export::shortlist(release, &query, progress)?)?;
+        let content = export::to_xlsx(&export::shortlist(release, &query, progress)?.with_notice())?;
         Ok(attachment(
             release,
             "xlsx",

@@ -89,10 +89,8 @@ impl Release {
             return Ok(self.store().add_list(&StoredList { list, issued_by: None }, &[], &[])?);
         };
         let (entries, log) = self.entries(query, progress)?;
-        let mut stored = StoredList {
-            list: self.describe_list(new.clone(), entries.len()),
-            issued_by: Some(self.pipeline.name().to_string()),
-        };
+        let mut stored =
+            StoredList { list: self.describe_list(new.clone(), entries.len()), issued_by: Some(self.name()) };
         // A part of a saved shortlist carries that list's scores, not this release's.
         let parent = query.list.as_ref().map(|id| self.store().list(id)).transpose()?.flatten();
         if let Some(StoredList { list, issued_by: issued_by @ Some(_) }) = parent {
@@ -112,7 +110,7 @@ impl Release {
                 let new = NewList { id: list.id, name: list.name, source: list.source };
                 SavedList { created: list.created, ..self.describe_list(new, rows.len()) }
             }
-            None => SavedList { superseded: issued_by != Some(self.pipeline.name().to_string()), ..list },
+            None => SavedList { superseded: issued_by != Some(self.name()), ..list },
         }
     }
 

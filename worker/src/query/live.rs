@@ -43,7 +43,7 @@ impl Live {
             (_, Ok(loading)) => loading,
             (None, Err(_)) => self.loading.lock().unwrap(),
         };
-        if let Some(release) = current().filter(|release| release.edition() == edition) {
+        if let Some(release) = current().filter(|release| release.edition == edition) {
             return Ok(release);
         }
         let progress = Progress::on_stderr();

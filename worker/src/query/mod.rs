@@ -1,21 +1,25 @@
 //! Every question that can be asked of scored patents. The command line and the HTTP API both ask here.
 
 mod groups;
+mod later;
 mod lists;
 mod live;
+mod map;
 mod overview;
 mod patent;
+mod peers;
 mod portfolio;
 mod review;
 mod shortlist;
 
 use std::sync::OnceLock;
 
+use chrono::{Datelike, NaiveDate};
 use citecast_corpus::{Corpus, Outcomes, Row};
 use citecast_device::Selected;
 use citecast_forecast::{Model, Prospect, Score};
 use citecast_shared::{CorpusSummary, Horizon, PatentNumber};
-use citecast_store::Store;
+use citecast_store::{Digest, Store};
 use serde::{Deserialize, Serialize};
 
 pub use self::{
@@ -35,6 +39,8 @@ use crate::{
 pub struct Edition {
     pub corpus: CorpusVersion,
     pub recipe: Recipe,
+    /// The model's date, once `update` has kept it. A `run` or another import lets it move again.
+    pub pinned: Option<NaiveDate>,
 }
 
 impl Edition {
@@ -47,13 +53,19 @@ impl Edition {
     /// The newest corpus, with the live recipe except where `choices` differ.
     pub fn next(store: &Store, choices: &Choices, device: &Selected, progress: &Progress) -> Result<Self> {
         let corpus = CorpusVersion::current(store)?.ok_or(Error::NoPatents)?;
-        match Self::live(store)? {
-            Some(live) if live.corpus.key == corpus.key && *choices == Choices::default() => Ok(live),
-            live => {
-                let before = live.as_ref().map(|live| &live.recipe);
-                Ok(Self { corpus, recipe: Recipe::choose(choices, before, device.device, progress)? })
-            }
+        let live = Self::live(store)?;
+        let unchanged =
+            live.as_ref().filter(|live| live.corpus.key == corpus.key && choices.settings.is_none());
+        if let Some(live) = unchanged.filter(|_| *choices == Choices::default()) {
+            return Ok(live.clone());
         }
+        let recipe =
+            Recipe::choose(choices, live.as_ref().map(|live| &live.recipe), device.device, progress)?;
+        Ok(Self { corpus, recipe, pinned: unchanged.and_then(|live| live.pinned) })
+    }
+
+    pub fn model_dated(&self) -> Option<NaiveDate> {
+        self.pinned.or(self.corpus.last_grant?.with_ordinal(1))
     }
 
     pub fn pipeline(self, store: &Store, device: &Selected) -> Result<Pipeline> {
@@ -64,6 +76,7 @@ impl Edition {
 /// An edition in memory: the corpus, its model and every patent's score.
 pub struct Release {
     pub pipeline: Pipeline,
+    edition: Edition,
     trained: Trained,
     /// By row.
     scores: Vec<Score>,
@@ -76,17 +89,17 @@ pub struct Release {
 impl Release {
     /// Computes whichever stages it lacks.
     pub fn open(store: &Store, edition: Edition, device: &Selected, progress: &Progress) -> Result<Self> {
-        let pipeline = edition.pipeline(store, device)?;
-        let trained = pipeline.newest_model(progress)?;
+        let pipeline = edition.clone().pipeline(store, device)?;
+        let trained = pipeline.serving_model(edition.pinned, progress)?;
         let scores = pipeline.scores(&trained, &pipeline.stored.years(), progress)?;
         let (summary, outcomes, groups, outlook) = Default::default();
-        Ok(Self { pipeline, trained, scores, summary, outcomes, groups, outlook })
+        Ok(Self { pipeline, edition, trained, scores, summary, outcomes, groups, outlook })
     }
 
     /// Makes this the release that later commands and running servers use.
     pub fn publish(&self) -> Result<()> {
-        if Edition::live(self.store())? != Some(self.edition()) {
-            self.store().set_pointer(Edition::POINTER, &self.edition())?;
+        if Edition::live(self.store())?.as_ref() != Some(&self.edition) {
+            self.store().set_pointer(Edition::POINTER, &self.edition)?;
         }
         Ok(())
     }
@@ -103,8 +116,9 @@ impl Release {
         &self.pipeline.store
     }
 
-    fn edition(&self) -> Edition {
-        Edition { corpus: self.pipeline.stored.version.clone(), recipe: self.pipeline.recipe.clone() }
+    /// Equal names mean equal scores.
+    pub fn name(&self) -> String {
+        Digest::of(&(self.pipeline.name(), self.model().card().dated)).to_string()
     }
 
     fn row(&self, number: &PatentNumber) -> Result<Row> {
@@ -112,8 +126,8 @@ impl Release {
     }
 
     fn outcomes(&self) -> &[Outcomes; 3] {
-        let cohort = self.pipeline.recipe.settings.cohort;
+        let labelling = self.pipeline.recipe.settings.labelling();
         self.outcomes
-            .get_or_init(|| Horizon::ALL.map(|horizon| Outcomes::new(self.corpus(), cohort, horizon)))
+            .get_or_init(|| Horizon::ALL.map(|horizon| Outcomes::new(self.corpus(), labelling, horizon)))
     }
 }

@@ -1,56 +1,24 @@
-//! How a list's patents have done so far. Citations grow with age, so each is set against its own age.
+//! How a list's patents have done so far, and what is expected of them.
 
 use std::{
     cmp::Reverse,
     collections::{BTreeMap, BTreeSet, HashMap},
 };
 
-use chrono::{Datelike, Months, NaiveDate};
-use citecast_corpus::{Corpus, Patent, Row};
+use chrono::Datelike;
+use citecast_corpus::{Patent, Row};
 use citecast_forecast::{Prospect, outlook};
 use citecast_shared::{Competitor, Holding, Horizon, Id, Missing, Portfolio, Standing};
 
-use super::{Release, lists::Members, overview::commonest, patent::citations_so_far};
+use super::{Release, lists::Members, overview::commonest, patent::citations_so_far, peers::Peers};
 use crate::{
     error::{Error, Result},
     progress::Progress,
 };
 
-/// A patent's peers were granted this close to it.
-const PEER_SPAN: Months = Months::new(6);
-/// With fewer cited peers than this, a percentile would mostly rank ties at zero.
-const FEWEST_CITED_PEERS: u32 = 10;
-/// The closest earlier grants whose owners count as competitors.
-const CLOSEST: usize = 10;
+/// The earlier grants that a patent counts as resembling.
+pub(super) const CLOSEST: usize = 10;
 const COMPETITORS: usize = 10;
-
-/// How many of the patents of one age have each number of citations.
-struct Peers(BTreeMap<u32, u32>);
-
-impl Peers {
-    fn of(corpus: &Corpus, granted: NaiveDate) -> Self {
-        let mut counts = BTreeMap::new();
-        for row in corpus.granted_in(granted - PEER_SPAN..granted + PEER_SPAN) {
-            *counts.entry(citations_so_far(corpus, row)).or_default() += 1;
-        }
-        Self(counts)
-    }
-
-    fn count(&self, citations: impl std::ops::RangeBounds<u32>) -> u32 {
-        self.0.range(citations).map(|(_, patents)| patents).sum()
-    }
-
-    fn percentile(&self, citations: u32) -> Option<f32> {
-        let middle_rank = (self.count(..citations) + self.count(..=citations)) as f32 / 2.0;
-        (self.count(1..) >= FEWEST_CITED_PEERS).then(|| 100.0 * middle_rank / self.count(..) as f32)
-    }
-
-    fn mean(&self) -> f32 {
-        let citations: f32 =
-            self.0.iter().map(|(&citations, &patents)| citations as f32 * patents as f32).sum();
-        citations / self.count(..) as f32
-    }
-}
 
 impl Release {
     pub fn portfolio(&self, list: &Id, progress: &Progress) -> Result<Portfolio> {
@@ -125,6 +93,7 @@ impl Release {
             patent_id: patent.number.clone(),
             title: patent.title.clone(),
             granted: patent.granted,
+            status: Some(self.corpus().hindsight(row).status.clone()).filter(|status| !status.is_empty()),
             citations_so_far: citations,
             citation_percentile: peers.percentile(citations),
             outlook_percentile: outlook.get(row.index()).map(|prospect| prospect.percentile),
@@ -142,22 +111,5 @@ impl Release {
         });
         let found = commonest(rivals, COMPETITORS).into_iter();
         Ok(found.map(|facet| Competitor { owner: facet.name, holdings: facet.patents }).collect())
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn ties_share_their_middle_rank() {
-        let peers = Peers([(0, 60), (1, 30), (5, 10)].into());
-        assert_eq!([0, 1, 5].map(|citations| peers.percentile(citations).unwrap()), [30.0, 75.0, 95.0]);
-        assert_eq!(peers.mean(), 0.8);
-    }
-
-    #[test]
-    fn barely_cited_peers_give_no_percentile() {
-        assert_eq!(Peers([(0, 500), (1, 9)].into()).percentile(1), None);
     }
 }

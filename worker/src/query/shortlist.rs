@@ -102,7 +102,7 @@ impl Release {
         self.model().require(query.horizon)?;
         let groups = query.group.then(|| self.groups(progress)).transpose()?;
         let candidates = rows.iter().map(|&row| {
-            let patent = self.corpus().patent(row);
+            let (patent, score) = (self.corpus().patent(row), self.scores[row.index()].total(query.horizon));
             Candidate {
                 index: row.index(),
                 patent_id: &patent.number,
@@ -111,7 +111,8 @@ impl Release {
                 abstract_text: &patent.abstract_text,
                 owners: &patent.owners,
                 classes: &patent.classes,
-                score: self.scores[row.index()].total(query.horizon),
+                score,
+                percentile: self.model().percentile(query.horizon, score),
                 citations: super::patent::citations_so_far(self.corpus(), row),
                 group: groups.map_or(row.0, |groups| groups[row.index()]),
             }

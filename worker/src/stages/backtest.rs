@@ -48,10 +48,11 @@ impl Pipeline {
             let trained = self.model(backtest::model_date(year), progress)?;
             trained.model.require(horizon)?;
             let scores = self.scores(&trained, &[(year, rows.clone())], progress)?;
-            rated.extend(backtest::rows(corpus, year).into_iter().map(|row| {
-                let score = scores[row.index() - rows.start].total(horizon);
-                Rated { row, score, percentile: trained.model.percentile(horizon, score) }
-            }));
+            rated.extend(
+                backtest::rows(corpus, year)
+                    .into_iter()
+                    .map(|row| trained.model.rate(row, &scores[row.index() - rows.start], horizon)),
+            );
         }
         let record = backtest::evaluate(corpus, &self.recipe.settings, horizon, &rated);
         self.store.set_pointer(&self.track_record_pointer(horizon), &record)?;
@@ -72,7 +73,7 @@ impl Pipeline {
         let prospects = progress.stage("Fitting the outlook", |_| Ok(outlook(&inputs, day, settings)?))?;
         let rate = |row: Row| {
             let Prospect { score, percentile, .. } = prospects[row.index()];
-            Rated { row, score, percentile }
+            Rated { row, score, percentile, probability: None }
         };
         let rated: Vec<_> = years.iter().flat_map(|&year| backtest::rows(corpus, year)).map(rate).collect();
         Ok((backtest::evaluate_outlook(corpus, settings, day, &rated), rated))

@@ -31,7 +31,7 @@ impl CorpusVersion {
         Ok(store.pointer(POINTER)?)
     }
 
-    pub(super) fn records(&self, store: &Store) -> Result<(Records, Vec<StoredFile>)> {
+    pub fn records(&self, store: &Store) -> Result<(Records, Vec<StoredFile>)> {
         let (manifest, contents) = store.read(&self.key)?.ok_or_else(|| {
             let folder = store.folder().display();
             Error::Artefact(format!("the corpus is missing from {folder}/artefacts; restore that folder"))

@@ -33,7 +33,8 @@ pub fn import(
     progress: &Progress,
 ) -> Result<CorpusVersion> {
     let current = CorpusVersion::current(store)?;
-    let source = fingerprint(paths).map(|files| Digest::of(&(files, options, env!("CARGO_PKG_VERSION"))));
+    let source = fingerprint(paths.iter().chain(&options.portfolio))
+        .map(|files| Digest::of(&(files, options, env!("CARGO_PKG_VERSION"))));
     if let Some(current) = current.clone().filter(|current| source.is_some() && current.source == source) {
         progress.note("These files have been imported already");
         return Ok(current);
@@ -107,8 +108,8 @@ fn publish(
 
 /// The files' names and contents. There is none for a pipe, which reading would empty, or for a path that
 /// cannot be read, which the import explains.
-fn fingerprint(paths: &[PathBuf]) -> Option<Vec<(String, Digest)>> {
-    let entries = paths.iter().flat_map(|path| WalkDir::new(path).follow_links(true).sort_by_file_name());
+fn fingerprint<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Option<Vec<(String, Digest)>> {
+    let entries = paths.flat_map(|path| WalkDir::new(path).follow_links(true).sort_by_file_name());
     let files = entries.filter(|entry| !entry.as_ref().is_ok_and(|entry| entry.file_type().is_dir()));
     files
         .map(|entry| {

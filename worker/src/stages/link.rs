@@ -26,8 +26,7 @@ impl Pipeline {
             parts.push(Part {
                 key: Key::new("neighbours", &so_far),
                 file: format!("{year}.safetensors"),
-                // Each row is compared with all before it.
-                weight: (rows.end.pow(2) - rows.start.pow(2)).div_ceil(1000),
+                weight: rows.len(),
                 work: rows,
             });
         }
@@ -50,7 +49,7 @@ impl Pipeline {
         Ok(all)
     }
 
-    /// Building an index twice may not give the same one, so the first is kept.
+    /// An index takes minutes to build, and every later week's grants need it.
     fn indexes(
         &self,
         vectors: &Vectors,

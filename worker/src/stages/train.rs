@@ -27,10 +27,10 @@ pub(super) fn check(corpus: &Corpus) -> Result<()> {
 }
 
 impl Pipeline {
-    /// The model that scores the newest grant year.
-    pub fn newest_model(&self, progress: &Progress) -> Result<Trained> {
+    /// Dated for the newest grant year, unless it is `pinned` to an earlier day.
+    pub fn serving_model(&self, pinned: Option<NaiveDate>, progress: &Progress) -> Result<Trained> {
         check(self.corpus())?;
-        self.model(model_date(self.corpus()), progress)
+        self.model(pinned.unwrap_or_else(|| model_date(self.corpus())), progress)
     }
 
     pub(super) fn model(&self, dated: NaiveDate, progress: &Progress) -> Result<Trained> {

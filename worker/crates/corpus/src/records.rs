@@ -3,7 +3,7 @@
 use chrono::NaiveDate;
 use rayon::slice::ParallelSliceMut;
 
-use crate::{Citation, Corpus, Supports, coverage::Coverage, record::Record};
+use crate::{Citation, Corpus, Supports, coverage::Coverage, record::Record, scope::Scope};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Records {
@@ -12,6 +12,7 @@ pub struct Records {
     /// By date, citing and cited. Those after the cut-off stay, so that moving it loses nothing.
     pub(crate) citations: Vec<Citation>,
     pub(crate) coverage: Coverage,
+    pub(crate) scope: Scope,
     pub(crate) observed_until: NaiveDate,
     pub(crate) invented: bool,
 }
@@ -88,6 +89,7 @@ impl From<Corpus> for Records {
             records: grants.chain(applications).collect(),
             citations,
             coverage,
+            scope: Scope::default(),
             observed_until: corpus.observed_until(),
             invented: corpus.is_invented(),
         }

@@ -28,11 +28,12 @@ impl Supports {
         grants: impl Iterator<Item = (&'a Patent, &'a Hindsight)>,
         citations: usize,
     ) -> Self {
-        let (mut count, mut totals) = (0, 0);
+        let (mut count, mut totals, mut undated) = (0, 0, 0);
         let mut owners = HashMap::<_, usize>::default();
         for (patent, hindsight) in grants {
             count += 1;
             totals += usize::from(hindsight.cited_by.is_some());
+            undated += hindsight.cited_by.unwrap_or(0) as usize;
             if let Some(owner) = patent.owner() {
                 *owners.entry(owner).or_default() += 1;
             }
@@ -40,10 +41,12 @@ impl Supports {
         let has_sole_owner = owners.values().any(|&owned| owned as f64 >= SOLE_OWNER_SHARE * count as f64);
         if count < FEWEST || has_sole_owner {
             Self::ExploringOnly
+        } else if totals >= FEWEST && (citations < FEWEST || (2 * citations < undated && 2 * totals > count))
+        {
+            // An export's references date only the citations within it, which may be a small part of the totals.
+            Self::RetrospectiveForecast
         } else if citations >= FEWEST {
             Self::DatedForecast
-        } else if totals >= FEWEST {
-            Self::RetrospectiveForecast
         } else {
             Self::ExploringOnly
         }

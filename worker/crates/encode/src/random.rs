@@ -29,6 +29,11 @@ pub enum Shape {
 impl Shape {
     const ALL: [Self; 4] = [Self::Tiny, Self::MiniLm, Self::BertBase, Self::BertLarge];
 
+    /// The length of its vectors.
+    pub const fn dim(self) -> usize {
+        self.sizes().1
+    }
+
     /// Layers, width and heads.
     const fn sizes(self) -> (usize, usize, usize) {
         match self {

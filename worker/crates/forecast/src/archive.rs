@@ -6,7 +6,7 @@ use citecast_device::Device;
 use safetensors::{Dtype, SafeTensors, tensor::TensorView};
 use serde::{Deserialize, Serialize};
 
-use crate::{Error, Model, network};
+use crate::{Error, Model, doc2vec, network};
 
 /// Of the file, and of what its numbers mean: a change to the facts or the attributes is a new version.
 pub const VERSION: u32 = 1;
@@ -14,6 +14,7 @@ pub const VERSION: u32 = 1;
 /// The only metadata entry, because safetensors writes several in no fixed order.
 const HEADER: &str = "citecast";
 const NAMED: &str = "named_terms";
+const DOC2VEC: &str = "doc2vec";
 
 #[derive(Serialize, Deserialize)]
 struct Header<M> {
@@ -25,9 +26,12 @@ impl Model {
     pub fn to_bytes(&self) -> Vec<u8> {
         let named =
             self.named.iter().map(|named| (NAMED, vec![named.width(), 4], named.weights.0.as_flattened()));
+        let doc2vec =
+            self.blueprint.doc2vec.iter().map(|d| (DOC2VEC, vec![d.words(), doc2vec::DIM], &d.outputs[..]));
         let network = self.network.iter().flat_map(|weights| &weights.0);
-        let tensors =
-            named.chain(network.map(|(name, (shape, values))| (name.as_str(), shape.clone(), &values[..])));
+        let tensors = named
+            .chain(doc2vec)
+            .chain(network.map(|(name, (shape, values))| (name.as_str(), shape.clone(), &values[..])));
         let views = tensors.map(|(name, shape, values)| {
             (
                 name,
@@ -57,10 +61,16 @@ impl Model {
             let values = view.data().as_chunks().0.iter().map(|&bytes| f32::from_le_bytes(bytes));
             weights.0.insert(name, (view.shape().to_vec(), values.collect()));
         }
+        let mut take = |name, length| {
+            let values =
+                weights.0.remove(name).map(|(_, values)| values).filter(|values| values.len() == length);
+            values.ok_or_else(|| damaged(format!("the tensor {name} is incomplete")))
+        };
         if let Some(named) = &mut model.named {
-            let values = weights.0.remove(NAMED).filter(|(_, values)| values.len() == 4 * named.width());
-            named.weights.0 =
-                values.ok_or_else(|| damaged("the named terms are incomplete"))?.1.as_chunks().0.to_vec();
+            named.weights.0 = take(NAMED, 4 * named.width())?.as_chunks().0.to_vec();
+        }
+        if let Some(doc2vec) = &mut model.blueprint.doc2vec {
+            doc2vec.outputs = take(DOC2VEC, doc2vec::DIM * doc2vec.words())?;
         }
         if model.blueprint.settings.has_network() {
             let whole = weights.fit(&model.blueprint).then_some(weights);

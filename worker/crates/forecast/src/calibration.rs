@@ -66,11 +66,6 @@ impl Calibration {
         Some(Self { slope: slope as f32, intercept: intercept as f32 })
     }
 
-    /// The same curve for scores from which `shift` has been taken.
-    pub fn recentred(self, shift: f32) -> Self {
-        Self { intercept: self.intercept + self.slope * shift, ..self }
-    }
-
     pub fn probability(self, score: f32) -> f32 {
         sigmoid(f64::from(self.slope * score + self.intercept)) as f32
     }
@@ -93,7 +88,7 @@ mod tests {
         let held_out: Vec<_> = group(-1.0, 500, 10_000).chain(group(2.0, 3_000, 10_000)).collect();
         let calibration = Calibration::fit(&held_out).unwrap();
         assert!((calibration.probability(-1.0) - 0.05).abs() < 1e-3);
-        assert!((calibration.recentred(2.0).probability(0.0) - 0.30).abs() < 1e-3);
+        assert!((calibration.probability(2.0) - 0.30).abs() < 1e-3);
     }
 
     #[test]

@@ -1,12 +1,15 @@
 //! One patent as a model may see it: its own record at grant, and what was known the day before.
 
-use citecast_corpus::{Patent, Row};
-use citecast_neighbors::{Neighbor, Sampling, Subgraph};
+use std::borrow::Cow;
 
-use crate::{Inputs, history::Snapshot};
+use citecast_corpus::{Patent, Row};
+use citecast_neighbors::{Neighbor, Subgraph};
+
+use crate::{Inputs, doc2vec::Doc2Vec, history::Snapshot, network::Blueprint};
 
 pub struct Case<'a> {
     inputs: &'a Inputs,
+    doc2vec: Option<&'a Doc2Vec>,
     pub row: Row,
     pub patent: &'a Patent,
     pub known: Snapshot<'a>,
@@ -14,17 +17,12 @@ pub struct Case<'a> {
 }
 
 impl<'a> Case<'a> {
-    pub fn new(inputs: &'a Inputs, sampling: &Sampling, row: Row) -> Self {
+    pub fn new(inputs: &'a Inputs, blueprint: &'a Blueprint, row: Row) -> Self {
         let corpus = inputs.corpus();
         let patent = corpus.patent(row);
         let known = inputs.history().snapshot(corpus.before(patent.granted));
-        Self {
-            inputs,
-            row,
-            patent,
-            known,
-            subgraph: sampling.subgraph(corpus.patents(), inputs.nearest(), row),
-        }
+        let subgraph = blueprint.sampling.subgraph(corpus.patents(), inputs.nearest(), row);
+        Self { inputs, doc2vec: blueprint.doc2vec.as_ref(), row, patent, known, subgraph }
     }
 
     /// At most `count`, whether or not they are close enough to be linked.
@@ -33,8 +31,11 @@ impl<'a> Case<'a> {
         &all[..count.min(all.len())]
     }
 
-    pub fn vector(&self, row: Row) -> &'a [f32] {
-        self.inputs.vectors().row(row)
+    pub fn vector(&self, row: Row) -> Cow<'a, [f32]> {
+        match self.doc2vec {
+            Some(doc2vec) => doc2vec.vector(self.inputs.corpus().patent(row)).into(),
+            None => self.inputs.vectors().row(row).into(),
+        }
     }
 
     pub fn shares_owner(&self, earlier: Row) -> bool {

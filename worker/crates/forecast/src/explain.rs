@@ -1,14 +1,14 @@
 //! The neighbourhood behind a score, and the edges in it that matter.
 
 use citecast_corpus::Row;
-use citecast_shared::{Edge, Explanation, Fidelity, Horizon, Neighbourhood, Node};
+use citecast_shared::{Caveat, Edge, Explanation, Fidelity, Horizon, Neighbourhood, Node};
 use rand::seq::SliceRandom;
 
 use crate::{
     Inputs, Model,
     case::Case,
     mask::{self, Subjects},
-    named::LinkTerm,
+    named::{LinkTerm, is_near_copy},
     network::on_device,
     seed::stream,
 };
@@ -44,17 +44,40 @@ impl Model {
             for (edge, &mask) in neighbourhood.edges.iter_mut().zip(&masks) {
                 edge.mask = Some(mask);
             }
-            let evidence = masks.iter().map(|&mask| mask >= THRESHOLD).collect();
+            let evidence: Vec<_> = masks.iter().map(|&mask| mask >= THRESHOLD).collect();
             explanations.push(Explanation {
                 patent_id: case.patent.number.clone(),
                 horizon,
                 threshold: THRESHOLD,
                 diagnostics: neighbourhood.diagnostics(THRESHOLD),
+                caveats: self.caveats(case, &evidence),
                 fidelity: self.fidelity(case, terms, horizon, evidence, score.total(horizon)),
                 neighbourhood,
             });
         }
         explanations
+    }
+
+    fn caveats(&self, case: &Case, evidence: &[bool]) -> Vec<Caveat> {
+        let links = case.subgraph.edges.iter().zip(evidence).filter(|&(edge, &kept)| kept && edge.later == 0);
+        let links: Vec<_> = links.map(|(edge, _)| (edge, case.subgraph.nodes[edge.earlier].row)).collect();
+        let is_boilerplate =
+            |row| self.common_words.are_all_that_is_shared(case.patent, case.known.past.patent(row));
+        let caveats = [
+            (
+                Caveat::OwnNearCopies,
+                links.iter().all(|&(edge, row)| is_near_copy(edge) && case.shares_owner(row)),
+            ),
+            (
+                Caveat::Boilerplate,
+                links.iter().all(|&(edge, row)| !is_near_copy(edge) && is_boilerplate(row)),
+            ),
+        ];
+        caveats
+            .into_iter()
+            .filter(|&(_, holds)| holds && !links.is_empty())
+            .map(|(caveat, _)| caveat)
+            .collect()
     }
 
     fn fidelity(

@@ -7,6 +7,8 @@ mod archive;
 pub mod backtest;
 mod calibration;
 mod case;
+mod doc2vec;
+mod drift;
 mod error;
 mod explain;
 mod history;
@@ -24,12 +26,15 @@ mod support;
 #[cfg(test)]
 mod tests;
 mod training;
+mod validation;
 mod walk;
+mod words;
 
 pub use archive::VERSION;
+pub use drift::Drift;
 pub use error::Error;
 pub use inputs::Inputs;
 pub use model::{Model, Score};
 pub use outlook::{Prospect, outlook};
-pub use settings::{ModelKind, Pooling, Settings, Size};
+pub use settings::{Citations, ModelKind, Pooling, Settings, Size, Text};
 pub use training::{check_trainable, model_date};

@@ -9,14 +9,17 @@ use serde::{Deserialize, Serialize};
 
 use crate::{
     Error, Inputs,
+    backtest::Rated,
     calibration::{Calibration, Reference},
     case::Case,
+    drift::Baseline,
     named::NamedTerms,
     network::{self, Blueprint, on_device},
+    words::CommonWords,
 };
 
 /// Carries all that was fitted, so a score depends on nothing later than its patent's grant.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Model {
     pub(crate) card: ModelCard,
     pub(crate) blueprint: Blueprint,
@@ -29,6 +32,8 @@ pub struct Model {
     pub(crate) typical: [[f32; 7]; 3],
     pub(crate) references: [Reference; 3],
     pub(crate) calibrations: [Option<Calibration>; 3],
+    pub(crate) common_words: CommonWords,
+    pub(crate) baseline: Baseline,
     #[serde(skip, default = "cpu")]
     pub(crate) device: Device,
 }
@@ -68,7 +73,6 @@ impl Model {
     /// # Panics
     /// If the vectors are not as long as those that the model was trained on.
     pub fn score(&self, inputs: &Inputs, rows: &[Row]) -> Vec<Score> {
-        assert_eq!(inputs.vectors().dim(), self.blueprint.text_dim, "the model is for another encoder");
         let named = |&row: &Row| self.named.as_ref().map(|named| named.terms(&self.case(inputs, row)));
         let mut scores: Vec<_> =
             rows.par_iter().map(|row| Score { terms: named(row).unwrap_or_default() }).collect();
@@ -88,6 +92,16 @@ impl Model {
     /// `None` unless the horizon is calibrated.
     pub fn probability(&self, horizon: Horizon, total: f32) -> Option<f32> {
         self.calibrations[horizon.index()].map(|calibration| calibration.probability(total))
+    }
+
+    pub fn rate(&self, row: Row, score: &Score, horizon: Horizon) -> Rated {
+        let score = score.total(horizon);
+        Rated {
+            row,
+            score,
+            percentile: self.percentile(horizon, score),
+            probability: self.probability(horizon, score),
+        }
     }
 
     /// `None` if the horizon is unavailable.
@@ -114,8 +128,8 @@ impl Model {
         }
     }
 
-    pub(crate) fn case<'a>(&self, inputs: &'a Inputs, row: Row) -> Case<'a> {
-        Case::new(inputs, &self.blueprint.sampling, row)
+    pub(crate) fn case<'a>(&'a self, inputs: &'a Inputs, row: Row) -> Case<'a> {
+        Case::new(inputs, &self.blueprint, row)
     }
 
     pub(crate) fn network_terms(&self, inputs: &Inputs, rows: &[Row]) -> Vec<[f32; 3]> {

@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use citecast_corpus::TOP_PERCENT;
+use citecast_corpus::{Counted, Labelling};
 use citecast_shared::CohortRule;
 use clap::{ArgAction, Args, ValueEnum, builder::RangedU64ValueParser, value_parser};
 use serde::{Deserialize, Serialize};
@@ -14,57 +14,68 @@ pub struct Settings {
     #[arg(skip)]
     pub cohort: CohortRule,
     /// The model to train
-    #[arg(long = "model", env = "CITECAST_MODEL", value_name = "NAME", default_value_t = DEFAULT.kind)]
+    #[arg(long = "model", value_name = "NAME", default_value_t = DEFAULT.kind)]
     pub kind: ModelKind,
     /// Seed of the walks, the first weights and the order of training
-    #[arg(long, env = "CITECAST_SEED", default_value_t = DEFAULT.seed)]
+    #[arg(long, default_value_t = DEFAULT.seed)]
     pub seed: u64,
     /// Whether the named terms are added to the network's
-    #[arg(long, env = "CITECAST_NAMED_TERMS", hide_short_help = true, action = ArgAction::Set)]
+    #[arg(long, hide_short_help = true, action = ArgAction::Set)]
     #[arg(default_value_t = DEFAULT.named_terms)]
     pub named_terms: bool,
     /// Layers and width of the network
-    #[arg(long, env = "CITECAST_SIZE", hide_short_help = true, value_enum, default_value_t = DEFAULT.size)]
+    #[arg(long, hide_short_help = true, value_enum, default_value_t = DEFAULT.size)]
     pub size: Size,
     /// How the transformer pools the target's positions
-    #[arg(long, env = "CITECAST_POOLING", hide_short_help = true, value_enum, default_value_t = DEFAULT.pooling)]
+    #[arg(long, hide_short_help = true, value_enum, default_value_t = DEFAULT.pooling)]
     pub pooling: Pooling,
     /// The most subgraphs that the network reads in training
-    #[arg(long, env = "CITECAST_SAMPLES", hide_short_help = true, default_value_t = DEFAULT.samples)]
+    #[arg(long, hide_short_help = true, default_value_t = DEFAULT.samples)]
     #[arg(value_parser = count(64, 1_000_000_000))]
     pub samples: usize,
+    /// Subgraphs whose masked nodes the transformer learns to restore before it sees any citation
+    #[arg(long, hide_short_help = true, default_value_t = DEFAULT.pretraining)]
+    #[arg(value_parser = count(0, 1_000_000_000))]
+    pub pretraining: usize,
+    /// The text vectors that the model reads; links always come from the encoder's
+    #[arg(hide_short_help = true, value_enum, default_value_t = DEFAULT.text)]
+    #[arg(id = "text_vectors", long = "text-vectors")]
+    pub text: Text,
     /// Links from the target that a subgraph reaches: 1 or 2
-    #[arg(long, env = "CITECAST_HOPS", hide_short_help = true, default_value_t = DEFAULT.hops)]
+    #[arg(long, hide_short_help = true, default_value_t = DEFAULT.hops)]
     #[arg(value_parser = count(1, 2))]
     pub hops: usize,
     /// K: the most links from a patent to earlier grants, up to 50
-    #[arg(long, env = "CITECAST_LINKS", hide_short_help = true, default_value_t = DEFAULT.links)]
+    #[arg(long, hide_short_help = true, default_value_t = DEFAULT.links)]
     #[arg(value_parser = count(1, 50))]
     pub links: usize,
     /// t: the least similarity of a link [default: fitted, to keep four links in five]
-    #[arg(long, env = "CITECAST_THRESHOLD", hide_short_help = true, value_parser = number(0.0, 1.0))]
+    #[arg(long, hide_short_help = true, value_parser = number(0.0, 1.0))]
     pub threshold: Option<f32>,
     /// Keep only mutual edges among the earlier grants
-    #[arg(long, env = "CITECAST_MUTUAL", hide_short_help = true)]
+    #[arg(long, hide_short_help = true)]
     pub mutual: bool,
     /// τ: years over which a link's weight falls by a factor of e; 1e6 turns it off
-    #[arg(long, env = "CITECAST_TAU", hide_short_help = true, default_value_t = DEFAULT.tau)]
+    #[arg(long, hide_short_help = true, default_value_t = DEFAULT.tau)]
     #[arg(value_parser = number(0.1, 1e6))]
     pub tau: f32,
     /// κ: a link across CPC classes is weighted by exp(-1/κ); 1e6 turns it off
-    #[arg(long, env = "CITECAST_KAPPA", hide_short_help = true, default_value_t = DEFAULT.kappa)]
+    #[arg(long, hide_short_help = true, default_value_t = DEFAULT.kappa)]
     #[arg(value_parser = number(0.1, 1e6))]
     pub kappa: f32,
     /// λ: weight of the ranking loss
-    #[arg(long, env = "CITECAST_LAMBDA", hide_short_help = true, default_value_t = DEFAULT.lambda)]
+    #[arg(long, hide_short_help = true, default_value_t = DEFAULT.lambda)]
     #[arg(value_parser = number(0.0, 100.0))]
     pub lambda: f32,
     /// The part of a cohort, in percent, that counts as highly cited
-    #[arg(long, env = "CITECAST_TOP_PERCENT", hide_short_help = true, default_value_t = DEFAULT.top_percent)]
+    #[arg(long, hide_short_help = true, default_value_t = DEFAULT.top_percent)]
     #[arg(value_parser = value_parser!(u32).range(1..=50))]
     pub top_percent: u32,
+    /// The citations that make a patent highly cited
+    #[arg(id = "count", long = "count", hide_short_help = true, value_enum, default_value_t = DEFAULT.citations)]
+    pub citations: Citations,
     /// Train only on the grants of this many years before the model's date
-    #[arg(long, env = "CITECAST_TRAINING_YEARS", hide_short_help = true)]
+    #[arg(long, hide_short_help = true)]
     #[arg(value_parser = value_parser!(u32).range(1..=100))]
     pub training_years: Option<u32>,
 }
@@ -84,7 +95,10 @@ const DEFAULT: Settings = Settings {
     tau: 10.0,
     kappa: 2.0,
     lambda: 0.5,
-    top_percent: TOP_PERCENT,
+    top_percent: 10,
+    citations: Citations::All,
+    text: Text::Bert,
+    pretraining: 0,
     training_years: None,
 };
 
@@ -95,8 +109,17 @@ impl Default for Settings {
 }
 
 impl Settings {
+    pub fn labelling(&self) -> Labelling {
+        let counted = match self.citations {
+            Citations::All => Counted::All,
+            Citations::Examiners => Counted::ByExaminers,
+            Citations::Others => Counted::NotByOwner,
+        };
+        Labelling { cohort: self.cohort, top_percent: self.top_percent, counted }
+    }
+
     pub(crate) fn has_network(&self) -> bool {
-        !matches!(self.kind, ModelKind::Named | ModelKind::Prior)
+        self.kind.has_network()
     }
 
     pub(crate) fn has_named_terms(&self) -> bool {
@@ -137,6 +160,12 @@ pub enum ModelKind {
     Prior,
 }
 
+impl ModelKind {
+    pub(crate) fn has_network(self) -> bool {
+        !matches!(self, Self::Named | Self::Prior)
+    }
+}
+
 impl fmt::Display for ModelKind {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.to_possible_value().map_or(Ok(()), |value| f.write_str(value.get_name()))
@@ -173,6 +202,25 @@ impl Size {
 pub enum Pooling {
     Mean,
     Attention,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Text {
+    /// The encoder's
+    Bert,
+    /// Trained on the model's own training patents
+    Doc2vec,
+}
+
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, ValueEnum)]
+#[serde(rename_all = "snake_case")]
+pub enum Citations {
+    All,
+    /// Only those that an examiner added
+    Examiners,
+    /// All but those from the same owner's patents in the corpus
+    Others,
 }
 
 fn count(least: u64, most: u64) -> RangedU64ValueParser<usize> {

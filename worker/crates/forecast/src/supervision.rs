@@ -61,8 +61,7 @@ pub fn lessons(
     rows: &[Row],
     settings: &Settings,
 ) -> Vec<Lesson> {
-    let outcomes =
-        windows.map(|window| Outcomes::before(corpus, dated, settings.cohort, window, settings.top_percent));
+    let outcomes = windows.map(|window| Outcomes::before(corpus, dated, settings.labelling(), window));
     let observations = outcomes.each_ref().map(|outcomes| observe(corpus, outcomes, rows));
     let lesson = |(position, &row): (usize, &Row)| Lesson {
         cohort: outcomes[0].cohorts().of(row),

@@ -2,7 +2,7 @@
 
 use chrono::NaiveDate;
 use citecast_corpus::{Corpus, Row};
-use citecast_shared::{Horizon, HorizonCard, HorizonStatus};
+use citecast_shared::{Horizon, HorizonCard, HorizonStatus, OperatingPoint};
 
 use crate::{
     calibration::{FEWEST_CLOSED, FEWEST_HIGHLY_CITED},
@@ -58,7 +58,9 @@ impl Support {
         self.unavailable.is_none()
     }
 
-    pub fn card(&self, calibrated: bool) -> HorizonCard {
+    /// Only a calibrated horizon has operating points.
+    pub fn card(&self, operating_points: Vec<OperatingPoint>) -> HorizonCard {
+        let calibrated = !operating_points.is_empty();
         let Self { horizon, dated, closed, highly_cited, .. } = *self;
         let (status, reason) = match &self.unavailable {
             Some(reason) => (HorizonStatus::Unavailable, Some(reason.clone())),
@@ -73,6 +75,6 @@ impl Support {
             }
         };
         let base_rate = calibrated.then(|| highly_cited as f32 / closed as f32);
-        HorizonCard { horizon, status, closed_windows: closed as u32, base_rate, reason }
+        HorizonCard { horizon, status, closed_windows: closed as u32, base_rate, reason, operating_points }
     }
 }

@@ -16,14 +16,18 @@ use rand::{RngExt, seq::SliceRandom};
 use rayon::prelude::*;
 
 use crate::{
-    Error, Inputs, Model, ModelKind, Score, Settings, backtest,
+    Error, Inputs, Model, ModelKind, Score, Settings, Text, backtest,
     calibration::{Calibration, Reference},
     case::Case,
+    doc2vec::{self, Doc2Vec},
+    drift::Baseline,
     named::{NamedTerms, linear::Features},
     network::{self, Blueprint, Example, on_device, training_steps},
     seed::stream,
     supervision::{Lesson, is_retrospective, lessons, training_rows, window},
     support::Support,
+    validation,
+    words::CommonWords,
 };
 
 const FEWEST_PATENTS: usize = 100;
@@ -47,21 +51,22 @@ pub fn model_date(corpus: &Corpus) -> NaiveDate {
 }
 
 pub fn check_trainable(corpus: &Corpus, dated: NaiveDate) -> Result<(), Error> {
-    check_rows(corpus, dated, &training_rows(corpus, dated, None))
-}
-
-fn check_rows(corpus: &Corpus, dated: NaiveDate, rows: &[Row]) -> Result<(), Error> {
-    if rows.len() < FEWEST_PATENTS {
-        return Err(Error::TooFewPatents { found: rows.len(), needed: FEWEST_PATENTS, dated });
-    }
     let (past, retrospective) = (corpus.before(dated), is_retrospective(corpus));
     let is_cited = |&&row: &&Row| {
         !past.citations(row).is_empty()
             || retrospective && corpus.hindsight(row).cited_by.is_some_and(|n| n > 0)
     };
-    match rows.iter().filter(is_cited).count() {
-        found if found < FEWEST_CITED => Err(Error::TooFewCitations { found, needed: FEWEST_CITED, dated }),
-        _ => Ok(()),
+    let rows = training_rows(corpus, dated, None);
+    check_counts(dated, rows.len(), rows.iter().filter(is_cited).count())
+}
+
+fn check_counts(dated: NaiveDate, patents: usize, cited: usize) -> Result<(), Error> {
+    if patents < FEWEST_PATENTS {
+        Err(Error::TooFewPatents { found: patents, needed: FEWEST_PATENTS, dated })
+    } else if cited < FEWEST_CITED {
+        Err(Error::TooFewCitations { found: cited, needed: FEWEST_CITED, dated })
+    } else {
+        Ok(())
     }
 }
 
@@ -76,12 +81,16 @@ impl Model {
     ) -> Result<Self, Error> {
         let corpus = inputs.corpus();
         let mut rows = training_rows(corpus, dated, settings.training_years);
-        check_rows(corpus, dated, &rows)?;
-        let training_grants = (corpus.patent(rows[0]).granted, corpus.patent(rows[rows.len() - 1]).granted);
         let lessons = lessons(corpus, dated, Horizon::ALL.map(|h| window(corpus, h)), &rows, settings);
+        check_counts(
+            dated,
+            rows.len(),
+            lessons.iter().filter(|lesson| lesson.horizons[2].count > 0.0).count(),
+        )?;
+        let training_grants = (corpus.patent(rows[0]).granted, corpus.patent(rows[rows.len() - 1]).granted);
         let supports = Horizon::ALL.map(|horizon| Support::new(corpus, dated, horizon, &rows, &lessons));
         let (lessons, learning) = split(corpus, &mut rows, lessons, settings.seed);
-        let blueprint = blueprint(inputs, dated, settings);
+        let blueprint = blueprint(inputs, dated, &rows, settings);
 
         let steps = if settings.has_network() { training_steps(settings, learning) as u64 } else { 0 };
         let done = Cell::new(0);
@@ -125,6 +134,8 @@ impl Model {
             typical: Default::default(),
             references: Default::default(),
             calibrations: [None; 3],
+            common_words: CommonWords::default(),
+            baseline: Baseline::default(),
             device,
         };
         model.set_reference(inputs);
@@ -136,6 +147,8 @@ impl Model {
     fn set_reference(&mut self, inputs: &Inputs) {
         let past = inputs.corpus().before(self.card.dated);
         let newest: Vec<_> = past.rows().skip(past.len().saturating_sub(REFERENCE_PATENTS)).collect();
+        self.common_words = CommonWords::fit(&past.patents()[past.len() - newest.len()..]);
+        self.baseline = Baseline::new(inputs, &newest);
         let scores = self.score(inputs, &newest);
         for score in &scores {
             for (mean, term) in self.typical.as_flattened_mut().iter_mut().zip(score.terms.as_flattened()) {
@@ -147,24 +160,34 @@ impl Model {
             Horizon::ALL.map(|h| Reference::new(centred.iter().map(|score| score.total(h)).collect()));
     }
 
+    /// The offsets of `held_out` are from before the named terms were fitted on them.
     fn calibrate(&mut self, inputs: &Inputs, held_out: &[Example], supports: &[Support; 3]) {
-        let is_closed = |example: &&Example| example.lesson.horizons.iter().any(|o| o.highly_cited.is_some());
-        let closed: Vec<_> = held_out.iter().filter(is_closed).take(MOST_CALIBRATING).collect();
-        let terms = self.network_terms(inputs, &closed.iter().map(|example| example.row).collect::<Vec<_>>());
+        let held_out = &held_out[..held_out.len().min(MOST_CALIBRATING)];
+        let terms =
+            self.network_terms(inputs, &held_out.iter().map(|example| example.row).collect::<Vec<_>>());
         for (h, support) in supports.iter().enumerate() {
-            let outcome = |(e, terms): (&&Example, &[f32; 3])| {
-                Some((e.offset[h] + terms[h], e.lesson.horizons[h].highly_cited?))
+            let typical: f32 = self.typical[h].iter().sum();
+            let seen = || {
+                held_out
+                    .iter()
+                    .zip(&terms)
+                    .map(|(e, terms)| (e.offset[h] + terms[h] - typical, e.lesson.horizons[h]))
             };
-            let outcomes: Vec<_> = closed.iter().zip(&terms).filter_map(outcome).collect();
-            let calibration = Calibration::fit(&outcomes).filter(|_| support.is_available());
-            self.calibrations[h] =
-                calibration.map(|calibration| calibration.recentred(self.typical[h].iter().sum()));
-            self.card.horizons.push(support.card(calibration.is_some()));
+            let closed: Vec<_> =
+                seen().filter_map(|(score, seen)| Some((score, seen.highly_cited?))).collect();
+            let ranked: Vec<_> =
+                seen().map(|(score, seen)| (self.references[h].percentile(score), seen)).collect();
+            self.calibrations[h] = Calibration::fit(&closed).filter(|_| support.is_available());
+            let points = self.calibrations[h].map(|_| validation::operating_points(&ranked));
+            self.card.horizons.push(support.card(points.unwrap_or_default()));
+            if h == Horizon::Three.index() {
+                self.baseline.hit_rate = validation::hit_rate(&ranked);
+            }
         }
     }
 }
 
-fn blueprint(inputs: &Inputs, dated: NaiveDate, settings: &Settings) -> Blueprint {
+fn blueprint(inputs: &Inputs, dated: NaiveDate, rows: &[Row], settings: &Settings) -> Blueprint {
     let fitted = || {
         Linking::fit_threshold(inputs.corpus().before(dated), inputs.nearest(), settings.links, LINKS_KEPT)
     };
@@ -175,7 +198,12 @@ fn blueprint(inputs: &Inputs, dated: NaiveDate, settings: &Settings) -> Blueprin
         closing_edges: settings.links + 2,
         mutual: settings.mutual,
     };
-    Blueprint { settings: settings.clone(), sampling, text_dim: inputs.vectors().dim() }
+    let patents: Vec<_> = rows.iter().map(|&row| inputs.corpus().patent(row)).collect();
+    let (text_dim, doc2vec) = match settings.text {
+        Text::Bert => (inputs.vectors().dim(), None),
+        Text::Doc2vec => (doc2vec::DIM, Some(Doc2Vec::fit(&patents, settings.seed))),
+    };
+    Blueprint { settings: settings.clone(), sampling, text_dim, doc2vec }
 }
 
 /// Shuffles `rows` with their lessons and puts the held-out ones last. Also gives the number of the others.
@@ -201,8 +229,7 @@ struct NamedFit<'a> {
 
 impl<'a> NamedFit<'a> {
     fn new(inputs: &Inputs, blueprint: &Blueprint, rows: &[Row], lessons: &'a [Lesson]) -> Self {
-        let unscaled =
-            rows.par_iter().map(|&row| NamedTerms::unscaled(&Case::new(inputs, &blueprint.sampling, row)));
+        let unscaled = rows.par_iter().map(|&row| NamedTerms::unscaled(&Case::new(inputs, blueprint, row)));
         let patents: Vec<_> = rows.iter().map(|&row| inputs.corpus().patent(row)).collect();
         let (terms, features) = NamedTerms::new(unscaled.collect(), &patents);
         let lambda = (blueprint.settings.kind != ModelKind::Prior).then_some(blueprint.settings.lambda);

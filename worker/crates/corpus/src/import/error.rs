@@ -29,6 +29,10 @@ pub enum ImportError {
     Empty { files: String, cause: String },
     #[error("invented and real patents cannot share a corpus; import into another folder with --data")]
     InventedAndReal,
+    #[error(
+        "this corpus has no dated citations for new weeks to continue; import a newer export instead, or start from `citecast fetch`"
+    )]
+    NoCitationHistory,
 }
 
 impl ImportError {

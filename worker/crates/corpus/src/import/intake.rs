@@ -1,18 +1,19 @@
 //! Where every reader puts what it finds. Filters and merging are applied here, the same for all formats.
 
-use chrono::{Datelike, NaiveDate};
+use chrono::NaiveDate;
 use citecast_shared::PatentNumber;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
-use super::{ImportError, ImportOptions, classes::ClassFilter, report::Tally};
-use crate::{Citation, Records, coverage::Coverage, record::Record};
+use super::{ImportError, ImportOptions, report::Tally, selection::Selection};
+use crate::{Citation, Records, coverage::Coverage, record::Record, scope::Scope};
 
 pub(super) const NO_TEXT: &str = "no title or abstract";
 
 pub(super) struct Intake<'a> {
     pub options: &'a ImportOptions,
-    pub classes: ClassFilter,
+    pub selection: Selection<'a>,
+    pub scope: Scope,
     /// The source being read comes last.
     pub tallies: Vec<Tally>,
     pub records: Vec<Record>,
@@ -38,11 +39,15 @@ impl<'a> Intake<'a> {
             .as_ref()
             .filter(|old| !old.citations.is_empty() || old.grants().any(|r| r.hindsight.cited_by.is_some()))
             .map(Records::observed_until);
-        let (records, citations, coverage, was_invented) =
-            existing.map(|old| (old.records, old.citations, old.coverage, old.invented)).unwrap_or_default();
+        let (records, citations, coverage, mut scope, was_invented) = existing
+            .map(|old| (old.records, old.citations, old.coverage, old.scope, old.invented))
+            .unwrap_or_default();
+        let selection = Selection::new(options)?;
+        scope.classes.extend(selection.classes.iter().cloned());
         Ok(Self {
             options,
-            classes: ClassFilter::new(&options.classes)?,
+            selection,
+            scope,
             tallies: Vec::new(),
             origins: vec![None; records.len()],
             places: places(&records),
@@ -112,14 +117,9 @@ impl<'a> Intake<'a> {
             return;
         }
         let patent = &record.patent;
-        if self.options.years.is_some_and(|years| !years.contains(patent.granted.year())) {
-            self.tally().skip("outside --years");
-            self.leave_outside(record);
-        } else if !self
-            .classes
-            .keeps(&patent.number, &patent.classes[..ranked_classes.min(patent.classes.len())])
-        {
-            self.tally().skip("outside --class");
+        let classes = &patent.classes[..ranked_classes.min(patent.classes.len())];
+        if let Some(reason) = self.selection.exclusion(patent, classes) {
+            self.tally().skip(reason);
             self.leave_outside(record);
         } else {
             self.places.insert(patent.number.clone(), self.records.len() as u32);
@@ -204,8 +204,15 @@ impl<'a> Intake<'a> {
             self.earlier_cutoff.map(|day| if covered.is_some() { day } else { day.max(newest) });
         let observed_until = self.options.observed_until.or(earlier_cutoff).or(covered).unwrap_or(newest);
         let invented = self.was_invented || invented > 0;
-        Ok(Records { records: self.records, citations, coverage: self.coverage, observed_until, invented }
-            .sorted())
+        Ok(Records {
+            records: self.records,
+            citations,
+            coverage: self.coverage,
+            scope: self.scope,
+            observed_until,
+            invented,
+        }
+        .sorted())
     }
 }
 

@@ -14,6 +14,7 @@ mod intake;
 mod limits;
 mod options;
 mod report;
+mod selection;
 mod source;
 mod table;
 #[cfg(test)]
@@ -29,7 +30,7 @@ use std::{
 
 use encoding_rs::{Encoding, UTF_8};
 
-pub(crate) use self::classes::distinct;
+pub(crate) use self::text::distinct;
 pub use self::{
     error::ImportError,
     options::{DateOrder, ImportOptions},
@@ -38,11 +39,12 @@ pub use self::{
 use self::{
     intake::{Intake, NO_TEXT},
     report::{Tally, counted},
+    selection::OUTSIDE_CLASS,
     source::Source,
     table::{Columns, Role},
     text::Reading,
 };
-use crate::{Records, Supports};
+use crate::Records;
 
 /// Files named in one warning or error.
 const MOST_NAMED: usize = 5;
@@ -67,22 +69,19 @@ pub fn import(
     let encoding = encoding(options)?;
     let (sources, mut warnings) = recognise(paths, options, Reading { encoding, meter: &|_| () })?;
 
-    let class_tables =
-        sources.iter().filter(|source| source.role().lists_classes() && !intake.classes.keeps_all());
-    let class_tables: Vec<_> = class_tables.collect();
-    let total =
-        sources.iter().chain(class_tables.iter().copied()).map(|source| source.input.packed_bytes).sum();
+    let tables = sources.iter().filter_map(Source::table);
+    let previewed: Vec<_> = tables.filter(|table| intake.selection.previews(table.role)).collect();
+    let inputs = sources.iter().map(Source::input).chain(previewed.iter().map(|table| &table.input));
+    let total = inputs.map(|input| input.packed_bytes).sum();
     let done = AtomicU64::new(0);
     let meter = |bytes| progress((done.fetch_add(bytes, Ordering::Relaxed) + bytes).min(total), total);
     let reading = Reading { encoding, meter: &meter };
 
-    for table in class_tables.into_iter().filter_map(Source::table) {
-        table.select_members(reading, &mut intake.classes)?;
-    }
     let (with_text, attached) = sources.split_at(sources.partition_point(|s| s.role() <= Role::Additions));
     if intake.records.is_empty() && sources[0].role() != Role::Documents {
         return Err(sources[0].table().expect("only tables have other roles").lacks_patents());
     }
+    intake.selection.prepare(&previewed, reading)?;
     with_text.iter().try_for_each(|source| source.read(reading, &mut intake))?;
     intake.prune();
     require_patents(&intake)?;
@@ -90,18 +89,11 @@ pub fn import(
     progress(total, total);
 
     let (reports, rejected): (Vec<_>, Vec<_>) = intake.tallies.drain(..).map(Tally::close).unzip();
+    warnings.extend(warnings::about_portfolio(&intake));
     let records = intake.finish()?;
     warnings.extend(reports.iter().flat_map(warnings::about_source));
     warnings.extend(warnings::about_corpus(&records));
-    let supports = records.supports();
-    let is_patentsview = sources.iter().filter_map(Source::table).any(|table| table.is_patentsview());
-    if is_patentsview
-        && supports == Supports::ExploringOnly
-        && sources.iter().all(|s| s.role() != Role::Citations)
-    {
-        warnings
-            .push("The table g_us_patent_citation.tsv.zip is missing. A forecast learns from it.".to_owned());
-    }
+    warnings.extend(warnings::about_missing_citations(&sources, &reports, &records));
     let patents = records.grants().count();
     let report = ImportReport {
         sources: reports,
@@ -109,7 +101,7 @@ pub fn import(
         applications: records.records.len() - patents,
         citations: records.observed().len(),
         observed_until: records.observed_until,
-        supports,
+        supports: records.supports(),
         warnings,
     };
     Ok(Imported { records, report, rejected: rejected.concat() })
@@ -137,7 +129,7 @@ fn recognise(
         // A folder may hold anything, but a PatentsView table that citecast needs must not go missing quietly.
         let is_required = input.named || table::is_needed(&input.name);
         match Source::recognise(input, &columns, reading) {
-            Ok(source) => sources.push(source),
+            Ok(found) => sources.extend(found),
             Err(error @ ImportError::Unrecognised { .. }) if !is_required => passed_over.push(error),
             Err(error) => return Err(error),
         }
@@ -161,7 +153,11 @@ fn recognise(
 /// Fails if the files of patents gave nothing, and names the commonest reason.
 fn require_patents(intake: &Intake) -> Result<(), ImportError> {
     let tallies = &intake.tallies;
-    let is_any_used = tallies.iter().any(|tally| tally.report.taken + tally.report.merged > 0);
+    // A week may hold nothing for a narrow corpus, and still cite it.
+    let is_any_used = tallies.iter().any(|tally| {
+        tally.report.taken + tally.report.merged > 0
+            || tally.skipped.iter().any(|&(reason, _)| reason != NO_TEXT)
+    });
     if !intake.records.is_empty() && (is_any_used || tallies.is_empty()) {
         return Ok(());
     }
@@ -174,7 +170,7 @@ fn require_patents(intake: &Intake) -> Result<(), ImportError> {
             let first = tallies.iter().flat_map(|tally| &tally.rejected).find(|row| row.reason == reason);
             let detail = match first {
                 Some(row) => format!("; the first is line {}: {:.80}", row.line, row.text),
-                None if reason.ends_with("--class") && !intake.classes.has_met_any => {
+                None if reason == OUTSIDE_CLASS && !intake.selection.has_met_classes => {
                     "; these files have no CPC classes, which PatentsView keeps in g_cpc_at_issue.tsv.zip"
                         .to_owned()
                 }
@@ -186,6 +182,7 @@ fn require_patents(intake: &Intake) -> Result<(), ImportError> {
     Err(ImportError::Empty { files: listed(tallies.iter().map(|tally| tally.report.file.clone())), cause })
 }
 
+/// The first few, and how many more there are.
 fn listed(names: impl Iterator<Item = String>) -> String {
     let mut names: Vec<_> = names.collect();
     if names.len() > MOST_NAMED {

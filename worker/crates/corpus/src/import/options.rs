@@ -1,6 +1,6 @@
 //! What the user can ask of an import.
 
-use std::str::FromStr;
+use std::{path::PathBuf, str::FromStr};
 
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
@@ -21,6 +21,14 @@ pub struct ImportOptions {
     /// Keep only patents granted in these years, such as 2000..2022
     #[cfg_attr(feature = "clap", arg(long, env = "CITECAST_IMPORT_YEARS"))]
     pub years: Option<Years>,
+
+    /// Keep only the patents listed in this file, those that cite them, and a sample of their cohorts
+    #[cfg_attr(feature = "clap", arg(long, value_name = "NUMBERS.txt", env = "CITECAST_IMPORT_PORTFOLIO"))]
+    pub portfolio: Option<PathBuf>,
+
+    /// Add no patents, only citations of those already imported
+    #[cfg_attr(feature = "clap", arg(long, env = "CITECAST_IMPORT_CITATIONS_ONLY"))]
+    pub citations_only: bool,
 
     /// The last day whose citations are complete [default: the newest citing patent's grant date]
     #[cfg_attr(feature = "clap", arg(long, value_name = "DATE", env = "CITECAST_IMPORT_OBSERVED_UNTIL"))]

@@ -67,11 +67,12 @@ pub(super) struct Tally {
     pub report: SourceReport,
     pub rejected: Vec<Rejected>,
     /// Few distinct reasons, met millions of times.
-    skipped: Vec<(&'static str, u64)>,
+    pub skipped: Vec<(&'static str, u64)>,
 }
 
 impl Tally {
-    pub fn new(file: &str, format: String) -> Self {
+    pub fn new(file: &str, format: &impl ToString) -> Self {
+        let format = format.to_string();
         Self {
             report: SourceReport { file: file.to_owned(), format, ..Default::default() },
             ..Self::default()

@@ -10,50 +10,51 @@ use super::{
     uspto::FullText,
 };
 
-pub(super) struct Source {
-    pub input: Input,
-    pub format: Format,
-}
-
-pub(super) enum Format {
-    FullText(FullText),
+pub(super) enum Source {
+    FullText(Input, FullText),
     Table(Table),
 }
 
 impl Source {
-    pub fn recognise(input: Input, columns: &Columns, reading: Reading) -> Result<Self, ImportError> {
+    pub fn recognise(input: Input, columns: &Columns, reading: Reading) -> Result<Vec<Self>, ImportError> {
         let head = reading.head(&input)?;
-        let format = match FullText::recognise(&head) {
-            Some(format) => Format::FullText(format),
-            None => Format::Table(Table::recognise(&input, &head, columns, reading.unmetered())?),
-        };
-        Ok(Self { input, format })
+        Ok(match FullText::recognise(&head) {
+            Some(format) => vec![Self::FullText(input, format)],
+            None => Table::recognise(&input, &head, columns, reading)?.into_iter().map(Self::Table).collect(),
+        })
     }
 
-    pub fn role(&self) -> Role {
-        match &self.format {
-            Format::FullText(_) => Role::Documents,
-            Format::Table(table) => table.role,
+    pub fn input(&self) -> &Input {
+        match self {
+            Self::FullText(input, _) => input,
+            Self::Table(table) => &table.input,
         }
     }
 
     pub fn table(&self) -> Option<&Table> {
-        match &self.format {
-            Format::FullText(_) => None,
-            Format::Table(table) => Some(table),
+        match self {
+            Self::FullText(..) => None,
+            Self::Table(table) => Some(table),
         }
     }
 
+    pub fn role(&self) -> Role {
+        self.table().map_or(Role::Documents, |table| table.role)
+    }
+
     pub fn read(&self, reading: Reading, intake: &mut Intake) -> Result<(), ImportError> {
-        let format = match &self.format {
-            Format::FullText(format) => format.to_string(),
-            Format::Table(table) => table.to_string(),
+        let undecodable = match self {
+            Self::FullText(input, format) => {
+                intake.tallies.push(Tally::new(&input.name, format));
+                intake.scope.whole_weeks |= intake.selection.is_open();
+                format.read(input, reading, intake)?
+            }
+            Self::Table(table) => {
+                intake.tallies.push(Tally::new(&table.input.name, table));
+                table.read(reading, intake)?
+            }
         };
-        intake.tallies.push(Tally::new(&self.input.name, format));
-        intake.tally().report.undecodable = match &self.format {
-            Format::FullText(format) => format.read(&self.input, reading, intake)?,
-            Format::Table(table) => table.read(reading, intake)?,
-        };
+        intake.tally().report.undecodable = undecodable;
         intake.end_source();
         Ok(())
     }

@@ -1,4 +1,4 @@
-//! An input as a stream of UTF-8. One thread unpacks and decodes while the caller parses.
+//! An input as a stream of UTF-8 whose lines end in a line feed. One thread unpacks and decodes while the caller parses.
 
 use std::{
     io::{self, BufRead, Read},
@@ -8,7 +8,9 @@ use std::{
 
 use encoding_rs::Encoding;
 use encoding_rs_io::DecodeReaderBytesBuilder;
-use memchr::memmem;
+use foldhash::HashSet;
+use icu_normalizer::ComposingNormalizerBorrowed;
+use memchr::{memchr, memmem};
 
 use super::{
     ImportError,
@@ -46,11 +48,12 @@ impl Reading<'_> {
                         .encoding(Some(self.encoding))
                         .bom_override(true)
                         .build(content);
-                    let mut undecodable = 0;
+                    let (mut undecodable, mut previous) = (0, 0);
                     loop {
                         let mut chunk = Vec::with_capacity(CHUNK_BYTES);
                         decoded.by_ref().take(CHUNK_BYTES as u64).read_to_end(&mut chunk)?;
                         undecodable += memmem::find_iter(&chunk, REPLACEMENT).count() as u64;
+                        unify_line_ends(&mut chunk, &mut previous);
                         if chunk.is_empty() || sender.send(chunk).is_err() {
                             return Ok(undecodable);
                         }
@@ -66,7 +69,18 @@ impl Reading<'_> {
 
     /// The first few thousand characters.
     pub fn head(self, input: &Input) -> Result<String, ImportError> {
-        Ok(self.encoding.decode(&input.head(1 << 13)?).0.into_owned())
+        Ok(self.encoding.decode(&input.head(1 << 13)?).0.replace("\r\n", "\n").replace('\r', "\n"))
+    }
+}
+
+/// `previous` is the byte before the chunk, and becomes its last.
+fn unify_line_ends(chunk: &mut Vec<u8>, previous: &mut u8) {
+    if *previous == b'\r' || memchr(b'\r', chunk).is_some() {
+        chunk.retain_mut(|byte| {
+            let ends_pair = (std::mem::replace(previous, *byte), *byte) == (b'\r', b'\n');
+            *byte = if *byte == b'\r' { b'\n' } else { *byte };
+            !ends_pair
+        });
     }
 }
 
@@ -109,15 +123,17 @@ impl Read for Text {
     }
 }
 
-/// Text on one line, with single spaces between its words.
+/// Text on one line, with single spaces between its words and accents composed.
 pub(super) fn tidy(text: &str) -> String {
     let text = text.trim();
-    // Nearly all text is tidy already; these two scans are far cheaper than splitting it into words.
-    let is_plain =
-        !text.bytes().fold(false, |odd, byte| odd | (byte < b' ') | matches!(byte, 0xc2 | 0xe2 | 0xe3));
-    if is_plain && memmem::find(text.as_bytes(), b"  ").is_none() {
+    // Nearly all text is tidy already, and these scans are far cheaper than splitting it into words.
+    let is_plain = text.bytes().fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte));
+    let pairs = text.as_bytes().iter().zip(text.as_bytes().get(1..).unwrap_or_default());
+    if is_plain && !pairs.fold(false, |found, (&a, &b)| found | ((a == b' ') & (b == b' '))) {
         return text.to_owned();
     }
+    let text =
+        if text.is_ascii() { text.into() } else { ComposingNormalizerBorrowed::new_nfc().normalize(text) };
     let mut tidied = String::with_capacity(text.len());
     for word in text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()) {
         tidied.push_str(word);
@@ -125,4 +141,16 @@ pub(super) fn tidy(text: &str) -> String {
     }
     tidied.pop();
     tidied
+}
+
+/// Each text that is not empty, once, in the order first met.
+pub(crate) fn distinct(items: impl IntoIterator<Item = String>) -> Vec<String> {
+    let mut items: Vec<_> = items.into_iter().filter(|item| !item.is_empty()).collect();
+    if items.len() > 1 {
+        let mut seen = HashSet::default();
+        let mut is_first = items.iter().map(|item| seen.insert(item)).collect::<Vec<_>>().into_iter();
+        items.retain(|_| is_first.next() == Some(true));
+    }
+    items.shrink_to_fit();
+    items
 }

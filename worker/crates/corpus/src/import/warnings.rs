@@ -1,13 +1,16 @@
 //! Ways in which imported data can mislead, above all by making unknown citations look like none.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::Datelike;
 use foldhash::HashSet;
 
 use super::{
+    intake::Intake,
+    listed,
     report::{SourceReport, counted},
-    table::UNDATED,
+    source::Source,
+    table::{Table, UNDATED},
 };
 use crate::Records;
 
@@ -35,6 +38,33 @@ pub(super) fn about_source(source: &SourceReport) -> impl Iterator<Item = String
         )
     });
     undecodable.into_iter().chain(undated)
+}
+
+pub(super) fn about_portfolio(intake: &Intake) -> Option<String> {
+    let missing = intake.selection.portfolio.iter().filter(|number| intake.place(number).is_none());
+    let missing: BTreeSet<_> = missing.map(ToString::to_string).collect();
+    (!missing.is_empty())
+        .then(|| format!("Listed in --portfolio and not found: {}.", listed(missing.into_iter())))
+}
+
+pub(super) fn about_missing_citations(
+    sources: &[Source],
+    reports: &[SourceReport],
+    records: &Records,
+) -> Option<String> {
+    if sources.iter().any(|source| source.table().is_none_or(Table::lists_references)) {
+        return None;
+    }
+    let added: u64 = reports.iter().map(|report| report.taken).sum();
+    if records.citations.is_empty() {
+        let is_patentsview = sources.iter().filter_map(Source::table).any(Table::is_patentsview);
+        is_patentsview.then(|| {
+            "The table g_us_patent_citation.tsv.zip is missing. A forecast learns from it.".to_owned()
+        })
+    } else {
+        (added > 0).then(|| format!("No citation table came with the {} added, so only citations by patents already here are counted. \
+             Import a citation table that covers them.", counted(added, "patent")))
+    }
 }
 
 pub(super) fn about_corpus(records: &Records) -> Vec<String> {

@@ -14,7 +14,7 @@ use parquet::errors::ParquetError;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{Records, coverage::Coverage, record::Record};
+use crate::{Records, coverage::Coverage, record::Record, scope::Scope};
 
 const VERSION: u32 = 1;
 const INDEX: &str = "records.json";
@@ -52,6 +52,8 @@ struct Index {
     version: u32,
     observed_until: NaiveDate,
     coverage: Coverage,
+    #[serde(default)]
+    scope: Scope,
     invented: bool,
     tables: Vec<String>,
 }
@@ -85,6 +87,7 @@ impl Records {
             version: VERSION,
             observed_until: self.observed_until,
             coverage: self.coverage.clone(),
+            scope: self.scope.clone(),
             invented: self.invented,
             tables: files.iter().map(|(name, _)| name.clone()).collect(),
         };
@@ -102,7 +105,7 @@ impl Records {
         if version > VERSION {
             return Err(StorageError::Newer(version));
         }
-        let Index { observed_until, coverage, invented, tables, .. } = serde_json::from_slice(&index)?;
+        let Index { observed_until, coverage, scope, invented, tables, .. } = serde_json::from_slice(&index)?;
         let read = |name: &String| {
             let (bytes, is_grant) = (file(name)?, name.starts_with(GRANTS));
             let rows = if name.starts_with(CITATIONS) {
@@ -117,7 +120,7 @@ impl Records {
             records.extend(more_records);
             citations.extend(more_citations);
         }
-        Ok(Self { records, citations, coverage, observed_until, invented }.sorted())
+        Ok(Self { records, citations, coverage, scope, observed_until, invented }.sorted())
     }
 }
 

@@ -2,7 +2,7 @@
 //!
 //! A resample is a weight for each patent, so a cohort is sorted once. Equal scores share their places.
 
-use citecast_shared::{Estimate, Metrics};
+use citecast_shared::{Estimate, Gain, Metrics};
 use rand::RngExt;
 use rayon::prelude::*;
 
@@ -24,11 +24,11 @@ pub struct Cohort {
     by_citations: Vec<usize>,
 }
 
-/// AUC, average precision, Spearman, and lift in the top tenth.
-type Values = [f64; 4];
+/// Review budgets, in percent of a cohort.
+const BUDGETS: [u32; 8] = [1, 2, 5, 10, 20, 30, 50, 75];
 
-/// What ranking by chance would get, for want of any cohort with both outcomes.
-const CHANCE: Values = [0.5, 0.0, 0.0, 1.0];
+/// AUC, average precision, Spearman and precision at 50; then the lift at each budget; then the recall.
+type Values = [f64; 4 + 2 * BUDGETS.len()];
 
 impl Cohort {
     pub fn new(mut patents: Vec<Tested>) -> Self {
@@ -53,9 +53,11 @@ impl Cohort {
         if all_high == 0.0 || all_high == total {
             return None;
         }
-        let budget = (total / 10.0).floor().max(1.0);
+        let lengths = BUDGETS.map(|percent| (total * f64::from(percent) / 100.0).floor().max(1.0));
+        let lengths: Vec<_> = lengths.into_iter().chain([total.min(50.0)]).collect();
+        let mut found = vec![0.0; lengths.len()];
         let (mut above, mut high_above, mut position) = (0.0, 0.0, 0);
-        let (mut wins, mut precision, mut found) = (0.0, 0.0, 0.0);
+        let (mut wins, mut precision) = (0.0, 0.0);
         let mut score_ranks = Vec::with_capacity(weights.len());
         for tie in self.patents.chunk_by(|a, b| a.score == b.score) {
             let weights = &weights[position..][..tie.len()];
@@ -64,18 +66,20 @@ impl Cohort {
             wins += (all - high) * (high_above + high / 2.0);
             if high > 0.0 {
                 precision += high * (high_above + high) / (above + all);
-                found += high * ((budget - above) / all).clamp(0.0, 1.0);
+                for (found, length) in found.iter_mut().zip(&lengths) {
+                    *found += high * ((length - above) / all).clamp(0.0, 1.0);
+                }
             }
             score_ranks.resize(position + tie.len(), above + (all - total) / 2.0);
             (above, high_above, position) = (above + all, high_above + high, position + tie.len());
         }
-        let lift = found / budget / (all_high / total);
-        Some([
-            wins / all_high / (total - all_high),
-            precision / all_high,
-            self.spearman(weights, &score_ranks),
-            lift,
-        ])
+        let (auc, spearman) = (wins / all_high / (total - all_high), self.spearman(weights, &score_ranks));
+        let precision_at = |list: usize| found[list] / lengths[list];
+        let values = [auc, precision / all_high, spearman, precision_at(BUDGETS.len())]
+            .into_iter()
+            .chain((0..BUDGETS.len()).map(|list| precision_at(list) * total / all_high))
+            .chain((0..BUDGETS.len()).map(|list| found[list] / all_high));
+        values.collect::<Vec<_>>().try_into().ok()
     }
 
     /// `score_ranks` are centred on zero.
@@ -97,7 +101,7 @@ impl Cohort {
 }
 
 /// Taken within each cohort and averaged by size.
-pub fn measure<'a>(cohorts: impl Iterator<Item = &'a Cohort>) -> Metrics {
+pub fn measure<'a>(cohorts: impl Iterator<Item = &'a Cohort>) -> (Metrics, Vec<Gain>) {
     let cohorts: Vec<_> = cohorts.collect();
     let resample = |number: usize| {
         let mut rng = stream(0, "bootstrap", &number.to_string());
@@ -109,13 +113,21 @@ pub fn measure<'a>(cohorts: impl Iterator<Item = &'a Cohort>) -> Metrics {
     };
     let resamples: Vec<_> = (0..RESAMPLES).into_par_iter().map(resample).collect();
     let measured = average(&cohorts, |patents| vec![1.0; patents]);
-    let [auc, average_precision, spearman, lift_at_10pct] = std::array::from_fn(|metric| {
+    let estimate = |metric: usize| {
         let mut values: Vec<_> = resamples.iter().map(|values| values[metric] as f32).collect();
         values.sort_by(f32::total_cmp);
         let tail = RESAMPLES / 40;
         Estimate { value: measured[metric] as f32, low: values[tail - 1], high: values[RESAMPLES - tail] }
-    });
-    Metrics { auc, average_precision, spearman, lift_at_10pct }
+    };
+    let gain = |(n, budget_percent)| Gain {
+        budget_percent,
+        lift: estimate(4 + n),
+        recall: estimate(4 + BUDGETS.len() + n),
+    };
+    let gain: Vec<_> = BUDGETS.into_iter().enumerate().map(gain).collect();
+    let [auc, average_precision, spearman, precision_at_50] = std::array::from_fn(estimate);
+    let lift_at_10pct = gain[BUDGETS.partition_point(|&percent| percent < 10)].lift;
+    (Metrics { auc, average_precision, spearman, lift_at_10pct, precision_at_50 }, gain)
 }
 
 fn average(cohorts: &[&Cohort], mut weights: impl FnMut(usize) -> Vec<f64>) -> Values {
@@ -123,10 +135,7 @@ fn average(cohorts: &[&Cohort], mut weights: impl FnMut(usize) -> Vec<f64>) -> V
         Some((f64::from(cohort.patents()), cohort.values(&weights(cohort.patents.len()))?))
     };
     let measured: Vec<_> = cohorts.iter().filter_map(sized).collect();
-    let total: f64 = measured.iter().map(|(size, _)| size).sum();
-    if measured.is_empty() {
-        return CHANCE;
-    }
+    let total = measured.iter().map(|(size, _)| size).sum::<f64>().max(1.0);
     std::array::from_fn(|metric| {
         measured.iter().map(|(size, values)| size * values[metric]).sum::<f64>() / total
     })
@@ -150,15 +159,20 @@ mod tests {
         })
     }
 
-    fn assert_close(values: Values, expected: Values) {
+    /// AUC, average precision, Spearman, precision at 50, and lift and recall at 10%.
+    fn values(cohort: &Cohort, weights: &[f64]) -> [f64; 6] {
+        [0, 1, 2, 3, 7, 15].map(|position| cohort.values(weights).unwrap()[position])
+    }
+
+    fn assert_close(values: [f64; 6], expected: [f64; 6]) {
         assert!(values.iter().zip(expected).all(|(a, b)| (a - b).abs() < 1e-6), "{values:?} {expected:?}");
     }
 
     #[test]
     fn values_match_scikit_learn_and_scipy() {
         assert_close(
-            cohort(tied()).values(&[1.0; 40]).unwrap(),
-            [0.781_330, 0.824_623, 0.670_317, 1.0 / 0.575],
+            values(&cohort(tied()), &[1.0; 40]),
+            [0.781_330, 0.824_623, 0.670_317, 0.575, 1.0 / 0.575, 4.0 / 23.0],
         );
     }
 
@@ -166,15 +180,15 @@ mod tests {
     fn a_weight_of_two_is_the_patent_twice() {
         let whole = cohort(tied());
         let doubled = cohort(whole.patents.iter().step_by(2).flat_map(|p| [(p.score, p.citations); 2]));
-        assert_close(whole.values(&[2.0, 0.0].repeat(20)).unwrap(), doubled.values(&[1.0; 40]).unwrap());
+        assert_close(values(&whole, &[2.0, 0.0].repeat(20)), values(&doubled, &[1.0; 40]));
     }
 
     #[test]
     fn equal_scores_are_chance_and_a_cohort_without_both_outcomes_is_left_out() {
         let flat = cohort(tied().map(|(_, citations)| (0.0, citations)));
-        assert_close(flat.values(&[1.0; 40]).unwrap(), [0.5, 0.575, 0.0, 1.0]);
+        assert_close(values(&flat, &[1.0; 40]), [0.5, 0.575, 0.0, 0.575, 1.0, 0.1]);
         let (tied, uncited) = (cohort(tied()), cohort((0..40).map(|n| (n as f32, 0))));
-        let auc = measure([&tied, &uncited].into_iter()).auc;
+        let auc = measure([&tied, &uncited].into_iter()).0.auc;
         assert!(
             (auc.value - 0.781_33).abs() < 1e-4 && auc.low < auc.value && auc.value < auc.high,
             "{auc:?}"

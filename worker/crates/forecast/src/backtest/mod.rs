@@ -2,12 +2,13 @@
 //! compared with what happened to their whole cohort.
 
 mod metrics;
+pub mod study;
 
 use std::collections::{BTreeMap, BTreeSet};
 
 use chrono::{Datelike, NaiveDate};
 use citecast_corpus::{Corpus, Outcomes, Row, Window};
-use citecast_shared::{Band, Horizon, TrackRecord, YearRecord};
+use citecast_shared::{Band, Classification, Horizon, TrackRecord, YearRecord};
 
 use self::metrics::{Cohort, Tested, measure};
 use crate::{
@@ -24,6 +25,7 @@ pub struct Rated {
     pub row: Row,
     pub score: f32,
     pub percentile: f32,
+    pub probability: Option<f32>,
 }
 
 pub fn model_date(year: i32) -> NaiveDate {
@@ -96,29 +98,23 @@ fn track_record(
     window: Window,
     rated: &[Rated],
 ) -> TrackRecord {
-    let outcomes = Outcomes::before(corpus, NaiveDate::MAX, settings.cohort, window, settings.top_percent);
-    let mut bands: Vec<_> = std::iter::once(100.0)
-        .chain(BANDS)
-        .zip(BANDS)
-        .map(|(to_percentile, from_percentile)| Band {
-            from_percentile,
-            to_percentile,
-            patents: 0,
-            highly_cited: 0,
-        })
-        .collect();
+    let outcomes = Outcomes::of(corpus, settings.labelling(), window);
+    let closed: Vec<_> =
+        rated.iter().filter_map(|rated| Some((rated, outcomes.highly_cited(rated.row)?))).collect();
     let mut tested = BTreeMap::<_, Vec<_>>::new();
-    for &Rated { row, score, percentile } in rated {
-        let Some((citations, high)) = outcomes.citations(row).zip(outcomes.highly_cited(row)) else {
-            continue;
-        };
+    for &(&Rated { row, score, .. }, high) in &closed {
         let cohort = (corpus.patent(row).granted.year(), outcomes.cohorts().of(row));
-        tested.entry(cohort).or_default().push(Tested { score, citations, high });
-        if let Some(band) = bands.iter_mut().find(|band| percentile >= band.from_percentile) {
-            band.patents += 1;
-            band.highly_cited += u32::from(high);
-        }
+        tested.entry(cohort).or_default().push(Tested {
+            score,
+            citations: outcomes.citations(row).unwrap_or(0),
+            high,
+        });
     }
+    let extremes =
+        closed.iter().filter(|(rated, high)| *high || outcomes.least_cited(rated.row) == Some(true));
+    let calls = |from: f32| {
+        extremes.clone().map(|(rated, high)| (rated.percentile >= from, *high)).collect::<Vec<_>>()
+    };
     let cohorts: Vec<_> =
         tested.into_iter().map(|((year, _), patents)| (year, Cohort::new(patents))).collect();
     let year = |cohorts: &[(i32, Cohort)]| YearRecord {
@@ -126,9 +122,10 @@ fn track_record(
         model_dated: model_date(cohorts[0].0),
         patents: cohorts.iter().map(|(_, cohort)| cohort.patents()).sum(),
         highly_cited: cohorts.iter().map(|(_, cohort)| cohort.highly_cited()).sum(),
-        metrics: measure(cohorts.iter().map(|(_, cohort)| cohort)),
+        metrics: measure(cohorts.iter().map(|(_, cohort)| cohort)).0,
     };
     let years: Vec<_> = cohorts.chunk_by(|a, b| a.0 == b.0).map(year).collect();
+    let (metrics, gain) = measure(cohorts.iter().map(|(_, cohort)| cohort));
     TrackRecord {
         model: settings.model_name(),
         horizon,
@@ -136,8 +133,29 @@ fn track_record(
         retrospective: is_retrospective(corpus),
         patents: years.iter().map(|year| year.patents).sum(),
         highly_cited: years.iter().map(|year| year.highly_cited).sum(),
-        metrics: measure(cohorts.iter().map(|(_, cohort)| cohort)),
+        metrics,
         years,
-        bands,
+        bands: bands(&closed),
+        gain,
+        extremes: Classification::of(&calls(50.0)),
+        extremes_if_all_positive: Classification::of(&calls(0.0)),
     }
+}
+
+fn bands(closed: &[(&Rated, bool)]) -> Vec<Band> {
+    let band = |(to_percentile, from_percentile): (f32, f32)| {
+        let within = |percentile: f32| {
+            percentile >= from_percentile && (percentile < to_percentile || to_percentile == 100.0)
+        };
+        let members: Vec<_> = closed.iter().filter(|(rated, _)| within(rated.percentile)).collect();
+        let forecast: Option<f32> = members.iter().map(|(rated, _)| rated.probability).sum();
+        Band {
+            from_percentile,
+            to_percentile,
+            patents: members.len() as u32,
+            highly_cited: members.iter().filter(|(_, high)| *high).count() as u32,
+            forecast: forecast.filter(|_| !members.is_empty()).map(|sum| sum / members.len() as f32),
+        }
+    };
+    std::iter::once(100.0).chain(BANDS).zip(BANDS).map(band).collect()
 }

@@ -62,7 +62,7 @@ pub const LINK_FACTS: &[LinkFact] = &[
     },
 ];
 
-fn is_near_copy(edge: &SubgraphEdge) -> bool {
+pub fn is_near_copy(edge: &SubgraphEdge) -> bool {
     edge.later == 0 && edge.factors.similarity >= NEAR_COPY
 }
 

@@ -12,6 +12,7 @@ use citecast_shared::{Horizon, Term};
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
+pub use self::facts::is_near_copy;
 use self::{
     facts::{FACTS, LINK_FACTS},
     linear::{Column, Features, Scaler, Weights},
@@ -58,11 +59,11 @@ impl NamedTerms {
         let mut dense = Vec::with_capacity(LINK_FACTS.len() + FACTS.len() + 2 * own.len());
         dense.extend(LINK_FACTS.iter().map(|fact| fact.records(case).sum::<Record>().surprise()));
         dense.extend(FACTS.iter().map(|fact| (fact.value)(case).unwrap_or(f32::NAN)));
-        dense.extend(own);
+        dense.extend(own.iter());
         let (start, nearest) = (dense.len(), case.nearest(AROUND));
         dense.resize(start + own.len(), if nearest.is_empty() { f32::NAN } else { 0.0 });
         for neighbor in nearest {
-            for (mean, value) in dense[start..].iter_mut().zip(case.vector(neighbor.row)) {
+            for (mean, value) in dense[start..].iter_mut().zip(case.vector(neighbor.row).iter()) {
                 *mean += value / nearest.len() as f32;
             }
         }

@@ -7,6 +7,7 @@ use citecast_shared::Term;
 use serde::{Deserialize, Serialize};
 
 use super::linear::Column;
+use crate::words::words;
 
 const FEWEST_PATENTS: u32 = 3;
 
@@ -81,8 +82,7 @@ impl Vocabulary {
 }
 
 fn tags_of(patent: &Patent) -> Vec<Tag> {
-    let title = patent.title.to_lowercase();
-    let words: Vec<_> = title.split(|c: char| !c.is_alphanumeric()).filter(|word| word.len() > 1).collect();
+    let words: Vec<_> = words(&patent.title).collect();
     let phrases = words.chunks(1).chain(words.windows(2)).map(|phrase| (Kind::Phrase, phrase.join(" ")));
     let subclasses =
         patent.classes.iter().filter_map(|class| Some((Kind::Subclass, class.get(..4)?.to_owned())));

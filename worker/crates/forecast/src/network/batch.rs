@@ -30,7 +30,7 @@ impl<B: Backend> Batch<B> {
         for (case, first) in cases.iter().zip((0..).step_by(slots)) {
             for (node, slot) in case.subgraph.nodes.iter().zip(first..) {
                 text[slot * blueprint.text_dim..][..blueprint.text_dim]
-                    .copy_from_slice(case.vector(node.row));
+                    .copy_from_slice(&case.vector(node.row));
                 nodes[slot] = attributes(case, node);
             }
         }

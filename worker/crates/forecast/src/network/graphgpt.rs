@@ -15,7 +15,7 @@ use burn::{
 };
 use citecast_neighbors::Subgraph;
 
-use super::{Blueprint, Gates, padded, positions, tensor};
+use super::{Blueprint, Gates, batch::NODE_ATTRIBUTES, padded, positions, tensor};
 use crate::{
     Pooling,
     case::Case,
@@ -101,6 +101,8 @@ pub struct GraphGpt<B: Backend> {
     encoder: TransformerEncoder<B>,
     /// Absent for mean pooling.
     pooling: Option<Linear<B>>,
+    /// Pre-training's head, from a step's state to its node's attributes and text.
+    restore: Option<Linear<B>>,
 }
 
 impl<B: Backend> GraphGpt<B> {
@@ -115,12 +117,39 @@ impl<B: Backend> GraphGpt<B> {
             labels: EmbeddingConfig::new(blueprint.sampling.max_nodes(), width).init(device),
             arrivals: LinearConfig::new(EDGE_ATTRIBUTES, width).with_bias(false).init(device),
             encoder: encoder.init(device),
+            restore: (blueprint.settings.pretraining > 0)
+                .then(|| LinearConfig::new(width, NODE_ATTRIBUTES + blueprint.text_dim).init(device)),
             pooling: attention.then(|| LinearConfig::new(width, 1).with_bias(false).init(device)),
         }
     }
 
     /// `[patents × nodes, width]` → the target's state, `[patents, width]`
     pub fn forward(&self, nodes: Tensor<B, 2>, walks: &Walks<B>, gates: &Gates<B>) -> Tensor<B, 2> {
+        let states = self.states(nodes, walks, gates);
+        let attention = match &self.pooling {
+            Some(pooling) => walks.at_target.clone() + pooling.forward(states.clone()).swap_dims(1, 2),
+            None => walks.at_target.clone(),
+        };
+        softmax(attention, 2).matmul(states).squeeze_dim(1)
+    }
+
+    /// `originals` holds each node's attributes and text. Only the steps at hidden nodes count.
+    pub fn restoration_loss(
+        &self,
+        nodes: Tensor<B, 2>,
+        walks: &Walks<B>,
+        gates: &Gates<B>,
+        originals: Tensor<B, 2>,
+    ) -> Tensor<B, 1> {
+        let head = self.restore.as_ref().expect("pre-training was asked for");
+        let restored = head.forward(self.states(nodes, walks, gates).flatten::<2>(0, 1));
+        let hidden: Tensor<B, 2> = 1.0 - gates.nodes.clone().reshape([-1, 1]).select(0, walks.nodes.clone());
+        let counted = hidden.mask_fill(walks.padding.clone().reshape([-1, 1]), 0.0);
+        ((restored - originals.select(0, walks.nodes.clone())).square().sum_dim(1) * counted).mean()
+    }
+
+    /// → `[patents, steps, width]`
+    fn states(&self, nodes: Tensor<B, 2>, walks: &Walks<B>, gates: &Gates<B>) -> Tensor<B, 3> {
         let ([patents, steps], [_, width]) = (walks.padding.dims(), nodes.dims());
         let places = generate_sinusoids::<B>(steps, width, 10_000, &nodes.device()) * POSITION_SCALE;
         let left = gates.edges.clone().reshape([-1, 1]).select(0, walks.edges.clone());
@@ -129,14 +158,6 @@ impl<B: Backend> GraphGpt<B> {
         let tokens = tokens.reshape([patents, steps, width])
             + self.labels.forward(walks.labels.clone())
             + places.unsqueeze();
-
-        let states =
-            self.encoder.forward(TransformerEncoderInput::new(tokens).mask_pad(walks.padding.clone()));
-
-        let attention = match &self.pooling {
-            Some(pooling) => walks.at_target.clone() + pooling.forward(states.clone()).swap_dims(1, 2),
-            None => walks.at_target.clone(),
-        };
-        softmax(attention, 2).matmul(states).reshape([patents, width])
+        self.encoder.forward(TransformerEncoderInput::new(tokens).mask_pad(walks.padding.clone()))
     }
 }

@@ -27,7 +27,7 @@ use self::{
     graphgpt::GraphGpt,
     messages::Round,
 };
-use crate::{Inputs, ModelKind, Settings, case::Case};
+use crate::{Inputs, ModelKind, Settings, case::Case, doc2vec::Doc2Vec};
 
 /// Subgraphs scored at once. Small enough for a core's cache.
 const SCORING_BATCH: usize = 32;
@@ -47,11 +47,13 @@ macro_rules! on_device {
 pub(crate) use on_device;
 
 /// All that fixes a model's inputs and the shapes of its weights.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Blueprint {
     pub settings: Settings,
     pub sampling: Sampling,
     pub text_dim: usize,
+    /// Read in place of the encoder's vectors.
+    pub doc2vec: Option<Doc2Vec>,
 }
 
 #[derive(Module, Debug)]
@@ -81,14 +83,28 @@ impl<B: Backend> Network<B> {
 
     /// → `[patents, 3]`
     pub fn forward(&self, batch: &Batch<B>, gates: &Gates<B>) -> Tensor<B, 2> {
-        let nodes = self.text.forward(batch.text.clone()) + self.attributes.forward(batch.nodes.clone());
-        let nodes = nodes * gates.nodes.clone().reshape([-1, 1]);
+        let nodes = self.embed(batch, gates);
         let target = match (&batch.structure, &self.transformer) {
             (Structure::Walks(walks), Some(transformer)) => transformer.forward(nodes, walks, gates),
             (Structure::Edges(edges), None) => messages::forward(&self.rounds, nodes, edges, gates),
             _ => unreachable!("a batch is built for its network"),
         };
         self.head.forward(target)
+    }
+
+    /// Pre-training's loss: the squared error in restoring the nodes that `gates` hide.
+    fn restoration_loss(&self, batch: &Batch<B>, gates: &Gates<B>) -> Tensor<B, 1> {
+        let (Structure::Walks(walks), Some(transformer)) = (&batch.structure, &self.transformer) else {
+            unreachable!("only the transformer is pre-trained")
+        };
+        let nodes = Tensor::cat(vec![batch.nodes.clone(), batch.text.clone()], 1);
+        transformer.restoration_loss(self.embed(batch, gates), walks, gates, nodes)
+    }
+
+    /// → `[patents × nodes, width]`
+    fn embed(&self, batch: &Batch<B>, gates: &Gates<B>) -> Tensor<B, 2> {
+        let nodes = self.text.forward(batch.text.clone()) + self.attributes.forward(batch.nodes.clone());
+        nodes * gates.nodes.clone().reshape([-1, 1])
     }
 
     fn scores(
@@ -99,7 +115,7 @@ impl<B: Backend> Network<B> {
         device: &B::Device,
     ) -> Vec<[f32; 3]> {
         let score = |rows: &[Row]| {
-            let cases: Vec<_> = rows.iter().map(|&row| Case::new(inputs, &blueprint.sampling, row)).collect();
+            let cases: Vec<_> = rows.iter().map(|&row| Case::new(inputs, blueprint, row)).collect();
             let batch = Batch::new(&cases.iter().collect::<Vec<_>>(), blueprint, 0, device);
             let gates = Gates::open(rows.len(), &blueprint.sampling, device);
             floats(self.forward(&batch, &gates)).as_chunks().0.to_vec()

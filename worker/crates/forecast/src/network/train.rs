@@ -11,8 +11,8 @@ use burn::{
 use citecast_corpus::Row;
 use rand::{Rng, RngExt, seq::SliceRandom};
 
-use super::{Batch, Blueprint, Network, Paths, Weights, tensor};
-use crate::{Inputs, Settings, case::Case, loss::Loss, seed::stream, supervision::Lesson};
+use super::{Batch, Blueprint, Gates, Network, Paths, Weights, tensor};
+use crate::{Inputs, ModelKind, Settings, case::Case, loss::Loss, seed::stream, supervision::Lesson};
 
 /// A step is always this many shards of this size, each on a thread, so results do not depend on the cores.
 const SHARDS: usize = 4;
@@ -35,8 +35,22 @@ pub struct Example {
     pub offset: [f32; 3],
 }
 
+/// What a run of steps minimises.
+#[derive(Clone, Copy, PartialEq)]
+enum Objective {
+    /// GraphGPT's scheduled masked-token prediction: each walk has its own share of nodes hidden.
+    Restore,
+    Forecast,
+}
+
+fn schedule(settings: &Settings, examples: usize) -> [(Objective, usize); 2] {
+    let pretraining = if settings.kind == ModelKind::Graphgpt { settings.pretraining } else { 0 };
+    [(Objective::Restore, pretraining), (Objective::Forecast, settings.samples.min(MOST_EPOCHS * examples))]
+        .map(|(objective, samples)| (objective, samples.div_ceil(SHARDS * SHARD)))
+}
+
 pub fn training_steps(settings: &Settings, examples: usize) -> usize {
-    settings.samples.min(MOST_EPOCHS * examples).div_ceil(SHARDS * SHARD)
+    schedule(settings, examples).iter().map(|(_, steps)| steps).sum()
 }
 
 /// Calls `stepped` after each of the [`training_steps`].
@@ -49,27 +63,29 @@ pub fn train<B: Backend>(
     stepped: &dyn Fn(),
 ) -> Weights {
     let settings = &blueprint.settings;
-    let trainer = Trainer::<B> { device, inputs, blueprint };
-    let steps = training_steps(settings, examples.len());
     let peak_rate = LEARNING_RATE * 32.0 / settings.size.shape().1 as f64;
-    let mut network = Weights::seeded(blueprint).network::<Autodiff<B>>(blueprint, device);
-    let mut optimiser = AdamWConfig::new().with_weight_decay(WEIGHT_DECAY).with_beta_2(0.98).init();
+    let mut best = (f32::INFINITY, Weights::seeded(blueprint));
+    let mut network = best.1.network::<Autodiff<B>>(blueprint, device);
     let mut order = stream(settings.seed, "order", "");
     let mut shards = std::iter::repeat_with(|| epoch(examples, &mut order)).flatten();
-    let mut best = (f32::INFINITY, Weights::seeded(blueprint));
 
-    for step in 1..=steps {
-        let gradients = trainer.gradients(&network, shards.by_ref().take(SHARDS).collect(), step);
-        // Warm up over the first tenth, then fall to nothing.
-        let done = (step as f64 - 0.5) / steps as f64;
-        network = optimiser.step(peak_rate * f64::min(10.0 * done, (1.0 - done) / 0.9), network, gradients);
-        if step % steps.div_ceil(CHECKS) == 0 || step == steps {
-            let loss = trainer.held_out_loss(&network.valid(), held_out);
-            if loss <= best.0 {
-                best = (loss, Weights::of(&network));
+    for (objective, steps) in schedule(settings, examples.len()) {
+        let trainer = Trainer::<B> { device, inputs, blueprint, objective };
+        let mut optimiser = AdamWConfig::new().with_weight_decay(WEIGHT_DECAY).with_beta_2(0.98).init();
+        for step in 1..=steps {
+            let gradients = trainer.gradients(&network, shards.by_ref().take(SHARDS).collect(), step);
+            // Warm up over the first tenth, then fall to nothing.
+            let done = (step as f64 - 0.5) / steps as f64;
+            network =
+                optimiser.step(peak_rate * f64::min(10.0 * done, (1.0 - done) / 0.9), network, gradients);
+            if objective == Objective::Forecast && (step % steps.div_ceil(CHECKS) == 0 || step == steps) {
+                let loss = trainer.held_out_loss(&network.valid(), held_out);
+                if loss <= best.0 {
+                    best = (loss, Weights::of(&network));
+                }
             }
+            stepped();
         }
-        stepped();
     }
     best.1
 }
@@ -88,6 +104,7 @@ struct Trainer<'a, B: Backend> {
     device: &'a B::Device,
     inputs: &'a Inputs,
     blueprint: &'a Blueprint,
+    objective: Objective,
 }
 
 impl<B: Backend> Trainer<'_, B> {
@@ -124,14 +141,29 @@ impl<B: Backend> Trainer<'_, B> {
     ) -> GradientsParams {
         let sampling = &self.blueprint.sampling;
         let cases: Vec<_> =
-            shard.iter().map(|example| Case::new(self.inputs, sampling, example.row)).collect();
+            shard.iter().map(|example| Case::new(self.inputs, self.blueprint, example.row)).collect();
         let cases: Vec<_> = cases.iter().collect();
-        let mut rng = stream(self.blueprint.settings.seed, "edge dropout", &number.to_string());
-        let shape = [shard.len(), sampling.max_edges()];
-        let kept = (0..shape[0] * shape[1]).map(|_| f32::from(!rng.random_bool(EDGE_DROPOUT))).collect();
-        let gates = Paths::new(&cases, sampling, self.device).gates(tensor(kept, shape, self.device));
-        let terms = network.forward(&Batch::new(&cases, self.blueprint, number, self.device), &gates);
-        GradientsParams::from_grads(self.loss(shard, terms).backward(), network)
+        let batch = Batch::new(&cases, self.blueprint, number, self.device);
+        let mut rng = stream(self.blueprint.settings.seed, "dropout", &number.to_string());
+        let mut drop = |slots, share: &dyn Fn(usize) -> f64| {
+            let kept = (0..shard.len() * slots).map(|slot| f32::from(!rng.random_bool(share(slot / slots))));
+            tensor(kept.collect(), [shard.len(), slots], self.device)
+        };
+        let loss = match self.objective {
+            Objective::Restore => {
+                let nodes = drop(sampling.max_nodes(), &|walk| (walk + 1) as f64 / (SHARD + 1) as f64);
+                network.restoration_loss(
+                    &batch,
+                    &Gates { nodes, ..Gates::open(shard.len(), sampling, self.device) },
+                )
+            }
+            Objective::Forecast => {
+                let gates = Paths::new(&cases, sampling, self.device)
+                    .gates(drop(sampling.max_edges(), &|_| EDGE_DROPOUT));
+                self.loss(shard, network.forward(&batch, &gates))
+            }
+        };
+        GradientsParams::from_grads(loss.backward(), network)
     }
 
     fn held_out_loss(&self, network: &Network<B>, held_out: &[Example]) -> f32 {

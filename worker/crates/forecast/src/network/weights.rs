@@ -23,7 +23,7 @@ impl Weights {
         for (name, (shape, values)) in &mut weights.0 {
             if name.ends_with("gamma") {
                 values.fill(1.0);
-            } else if shape.len() == 1 || name.starts_with("head") {
+            } else if shape.len() == 1 || name.starts_with("head") || name.contains("restore") {
                 values.fill(0.0);
             } else {
                 // Labels are arbitrary, so they start faint.

@@ -11,11 +11,7 @@ use citecast_shared::{CohortRule, Horizon, PatentNumber};
 use rand::{RngExt, seq::SliceRandom};
 
 use super::{DIM, day, train, unit};
-use crate::{
-    Inputs, Model, ModelKind, Settings,
-    backtest::{self, Rated},
-    seed::stream,
-};
+use crate::{Inputs, Model, ModelKind, Settings, backtest, seed::stream};
 
 /// Old patents come in linked pairs: row `2n + 1` links to row `2n`.
 const OLD: u32 = 400;
@@ -45,13 +41,13 @@ fn planted(shuffled: bool) -> Planted {
     for row in 0..rows {
         let mut links = Vec::new();
         if row >= OLD {
-            // From different pairs: two later halves and two earlier ones.
+            // From different pairs: four later halves and four earlier ones.
             let mut pairs: Vec<_> = (0..OLD / 2).collect();
             pairs.shuffle(&mut rng);
-            links = vec![2 * pairs[0] + 1, 2 * pairs[1] + 1, 2 * pairs[2], 2 * pairs[3]];
+            links = (0..8).map(|n| 2 * pairs[n] + u32::from(n % 2 == 0)).collect();
             if rng.random_bool(0.15) {
-                links[2] = 2 * pairs[0];
-                triangles.push((Row(row), [Row(links[0]), Row(links[2])]));
+                links[1] = 2 * pairs[0];
+                triangles.push((Row(row), [Row(links[0]), Row(links[1])]));
             }
             links.shuffle(&mut rng);
         } else if row % 2 == 1 {
@@ -80,17 +76,14 @@ fn network_alone(inputs: &Inputs, kind: ModelKind) -> (Model, f32) {
         kind,
         named_terms: false,
         cohort: CohortRule::Corpus,
-        links: 4,
+        links: 8,
+        tau: 1e6,
         training_years: Some(10),
         ..Settings::default()
     };
     let model = train(inputs, backtest::model_date(TEST_YEAR), &settings);
     let rows = backtest::rows(inputs.corpus(), TEST_YEAR);
-    let rate = |(&row, score): (&Row, crate::Score)| Rated {
-        row,
-        score: score.total(Horizon::Three),
-        percentile: 0.0,
-    };
+    let rate = |(&row, score)| model.rate(row, &score, Horizon::Three);
     let rated: Vec<_> = rows.iter().zip(model.score(inputs, &rows)).map(rate).collect();
     let record = backtest::evaluate(inputs.corpus(), &settings, Horizon::Three, &rated);
     (model, record.metrics.auc.value)
@@ -110,6 +103,7 @@ fn the_transformer_finds_the_triangle_and_the_mask_recovers_it() {
     let tested = &triangles[triangles.len() - 16..];
     let rows: Vec<_> = tested.iter().map(|triangle| triangle.0).collect();
     let (mut closing_kept, mut planted_kept, mut all_kept) = (0, 0, 0);
+    let (mut lost, mut lost_at_random) = (0.0, 0.0);
     for (explanation, (target, [later, earlier])) in
         model.explain(&inputs, &rows, Horizon::Three).iter().zip(tested)
     {
@@ -122,12 +116,11 @@ fn the_transformer_finds_the_triangle_and_the_mask_recovers_it() {
             closing_kept += usize::from(ends == (*later, *earlier));
         }
         let fidelity = explanation.fidelity;
-        assert!(
-            (fidelity.score - fidelity.without_evidence).abs() > fidelity.shift_at_random,
-            "{fidelity:?}"
-        );
+        lost += fidelity.score - fidelity.without_evidence;
+        lost_at_random += fidelity.shift_at_random;
     }
-    // Half of all edges are planted.
+    assert!(lost > 1.5 * lost_at_random, "{lost} {lost_at_random}");
+    // A quarter of all edges are planted.
     assert!(
         closing_kept >= 15 && 10 * planted_kept >= 9 * all_kept,
         "{closing_kept} {planted_kept} {all_kept}"

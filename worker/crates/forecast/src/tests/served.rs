@@ -10,7 +10,11 @@ use crate::{Error, Model, Pooling, Settings, backtest, check_trainable};
 #[test]
 fn a_stored_model_gives_the_same_scores_and_a_newer_or_cut_file_is_refused() {
     let inputs = inputs(invent(400, 3));
-    let model = train(&inputs, day("2020-01-01"), &Settings { pooling: Pooling::Attention, ..brief() });
+    let model = train(
+        &inputs,
+        day("2020-01-01"),
+        &Settings { pooling: Pooling::Attention, text: crate::Text::Doc2vec, pretraining: 128, ..brief() },
+    );
     let (bytes, rows) = (model.to_bytes(), [Row(0), Row(399)]);
     assert_eq!(
         Model::from_bytes(&bytes, Device::Cpu).unwrap().score(&inputs, &rows),

@@ -81,8 +81,7 @@ struct Point {
 
 impl Point {
     fn new(vector: &[f32], origin: &Origin) -> Self {
-        let mut codes = Vec::new();
-        let scale = quantize(&origin.centre([vector]), 127.0, &mut codes);
+        let (codes, scale) = quantize(&origin.centre([vector]));
         Self {
             squared_length: scale * scale * integer_dot(&codes, &codes) as f32,
             codes: codes.into(),

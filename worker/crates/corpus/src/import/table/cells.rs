@@ -25,6 +25,9 @@ pub(super) fn number(text: &str) -> Option<PatentNumber> {
 
 /// A whole number, with or without thousands separators or a zero fraction.
 pub(super) fn count(text: &str) -> Option<u32> {
+    if text.contains(['e', 'E']) {
+        return text.parse::<f64>().ok()?.to_string().parse().ok();
+    }
     let whole = [".0", ".00", ",0", ",00"].iter().find_map(|zero| text.strip_suffix(zero)).unwrap_or(text);
     let mut groups = whole.split([',', '.', ' ', '\'', '’', '\u{a0}', '\u{202f}']);
     let first = groups.next()?.parse::<u32>().ok()?;
@@ -39,13 +42,16 @@ pub(super) fn is_true(text: &str) -> bool {
 
 /// The items of a cell, split at the first of `separators` that it holds.
 fn split<'a>(cell: &'a str, separators: &[&'a str]) -> impl Iterator<Item = &'a str> + use<'a> {
-    let separator = separators.iter().copied().find(|separator| cell.contains(separator));
-    cell.split(separator.unwrap_or(SEPARATORS[0])).map(value).filter(|item| !item.is_empty())
+    // Most cells hold one item, and setting up a search costs more than this look.
+    let may_be_list = cell.bytes().any(|byte| matches!(byte, 0x1f | b';' | b'\n' | b'|' | b','));
+    let separator = separators.iter().find(|&separator| may_be_list && cell.contains(separator));
+    let parts = separator.map(|separator| cell.split(*separator)).into_iter().flatten();
+    parts.chain(separator.is_none().then_some(cell)).map(value).filter(|item| !item.is_empty())
 }
 
 /// Strongest first. A comma comes last, because names hold commas.
-const SEPARATORS: [&str; 7] = ["\u{1f}", ";;", "\n", "\r", "|", ";", ", "];
-const WITHOUT_COMMA: &[&str] = SEPARATORS.split_at(6).0;
+const SEPARATORS: [&str; 6] = ["\u{1f}", ";;", "\n", "|", ";", ", "];
+const WITHOUT_COMMA: &[&str] = SEPARATORS.split_at(5).0;
 
 pub(super) fn items(cell: &str) -> impl Iterator<Item = &str> {
     split(cell, WITHOUT_COMMA)
@@ -129,7 +135,7 @@ mod tests {
 
     #[test]
     fn counts_are_read_in_any_locale() {
-        for text in ["1234", "1,234", "1.234", "1 234", "1234.0", "1.234,00", "1'234"] {
+        for text in ["1234", "1,234", "1.234", "1 234", "1234.0", "1.234,00", "1'234", "1.234E+03"] {
             assert_eq!(count(text), Some(1_234), "{text}");
         }
         for text in ["", "1.5", "-3", "many", "12,34"] {

@@ -23,8 +23,26 @@ struct Citer {
     granted: Result<NaiveDate, &'static str>,
 }
 
+impl Table {
+    /// Visits each citing and cited number.
+    pub fn each_citation(
+        &self,
+        reading: Reading,
+        mut visit: impl FnMut(PatentNumber, PatentNumber),
+    ) -> Result<(), ImportError> {
+        self.preview(reading, |row| {
+            visit(row.number(self.citing())?, row.number(Field::Cited)?);
+            Ok(())
+        })
+    }
+
+    fn citing(&self) -> Field {
+        if self.header.holds(Field::Citing) { Field::Citing } else { Field::Number }
+    }
+}
+
 pub(super) fn read(table: &Table, reading: Reading, intake: &mut Intake) -> Result<u64, ImportError> {
-    let citing = if table.header.holds(Field::Citing) { Field::Citing } else { Field::Number };
+    let citing = table.citing();
     let mut dates = Dates::new(table, reading, intake.options.date_order);
     let targets = intake.targets();
     let mut last: Option<Citer> = None;

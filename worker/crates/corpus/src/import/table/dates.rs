@@ -114,9 +114,8 @@ impl<'a> Dates<'a> {
             return Ok(order);
         }
         let (mut day_first, mut month_first, mut all_dotted) = (false, false, true);
-        self.table.each_row(self.reading, |row| {
-            let texts =
-                row.iter().flat_map(|row| DATE_FIELDS.map(|field| row.get(field))).flat_map(cells::items);
+        self.table.preview(self.reading, |row| {
+            let texts = DATE_FIELDS.into_iter().flat_map(|field| cells::items(row.get(field)));
             for date in texts.filter_map(spelled) {
                 if let Spelled::Unordered { first, second, dotted, .. } = date {
                     day_first |= (13..=31).contains(&first) && second <= 12;

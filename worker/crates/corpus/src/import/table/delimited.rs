@@ -3,6 +3,7 @@
 use std::io::Read;
 
 use csv::{ErrorKind, ReaderBuilder, StringRecord};
+use memchr::memchr_iter;
 
 use super::Visit;
 use crate::{
@@ -30,12 +31,16 @@ pub(super) fn rows(input: &Input, separator: u8, reading: Reading, visit: Visit)
         let mut cells = StringRecord::new();
         while reader.read_record(&mut cells).map_err(failure)? {
             reader.get_mut().get_mut().0.end_record();
-            // Lines are counted by line feeds, which a file may lack.
-            let line = cells.position().map_or(0, |position| position.line().max(position.record() + 1));
-            if cells.as_slice().ends_with(&ending) {
+            // The position of a record's start would not count the blank lines before it.
+            let text = cells.as_slice();
+            let is_last = text.ends_with(END_MARK);
+            let line = reader.position().line()
+                - memchr_iter(b'\n', text.as_bytes()).count() as u64
+                - u64::from(!is_last);
+            if is_last && text.ends_with(&ending) {
                 return Err(ImportError::UnclosedQuote { file: input.name.clone(), line });
             }
-            if cells.as_slice() != END_MARK && visit(line, Ok(&cells)).is_break() {
+            if text != END_MARK && visit(line, Ok(&cells)).is_break() {
                 break;
             }
         }

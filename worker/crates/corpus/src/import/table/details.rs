@@ -7,9 +7,9 @@ use super::{Row, Table, cells, columns::Field, role::List};
 use crate::{
     ImportError,
     import::{
-        classes::{ClassFilter, distinct, symbol},
+        classes::symbol,
         intake::Intake,
-        text::{Reading, tidy},
+        text::{Reading, distinct, tidy},
     },
     record::update,
 };
@@ -61,29 +61,22 @@ impl Items {
 }
 
 impl Table {
-    /// Finds the patents whose primary class is wanted, so that no others need be held in memory.
-    pub fn select_members(&self, reading: Reading, filter: &mut ClassFilter) -> Result<(), ImportError> {
+    /// Visits each class that comes before all those met so far for its patent, so the last is the primary one.
+    pub fn each_new_primary(
+        &self,
+        reading: Reading,
+        mut visit: impl FnMut(PatentNumber, &str),
+    ) -> Result<(), ImportError> {
         let items = Items::new(self, List::CurrentClasses);
-        let mut primaries = HashMap::<PatentNumber, (u32, bool)>::default();
-        self.each_row(reading, |row| {
-            // Faulty rows are reported when the table is read for its content.
-            if let Ok((number, row)) = row.and_then(|row| Ok((row.number(Field::Number)?, row))) {
-                let sequence = items.sequence(row);
-                if primaries.get(&number).is_none_or(|&(lowest, _)| sequence < lowest) {
-                    primaries.insert(number, (sequence, filter.wants(&items.item(row))));
-                }
+        let mut lowest = HashMap::<PatentNumber, u32>::default();
+        self.preview(reading, |row| {
+            let (number, sequence) = (row.number(Field::Number)?, items.sequence(row));
+            if lowest.get(&number).is_none_or(|&lowest| sequence < lowest) {
+                lowest.insert(number.clone(), sequence);
+                visit(number, &items.item(row));
             }
             Ok(())
-        })?;
-        filter.has_met_any |= !primaries.is_empty();
-        for (number, (_, is_wanted)) in primaries {
-            if is_wanted {
-                filter.members.insert(number);
-            } else {
-                filter.members.remove(&number);
-            }
-        }
-        Ok(())
+        })
     }
 }
 

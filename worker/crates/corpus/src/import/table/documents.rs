@@ -7,15 +7,36 @@ use super::{
     Fault, Refusal, Row, Table, cells, columns::Field, dates::Dates, details::NOT_IN_CORPUS, role::Role,
 };
 use crate::{
-    Hindsight, ImportError, Patent,
+    DateOrder, Hindsight, ImportError, Patent,
     import::{
-        classes::{distinct, symbol},
+        classes::symbol,
         intake::Intake,
         report::Tally,
-        text::{Reading, tidy},
+        text::{Reading, distinct, tidy},
     },
     record::Record,
 };
+
+impl Table {
+    /// Visits each grant's number and date.
+    pub fn each_grant(
+        &self,
+        reading: Reading,
+        order: Option<DateOrder>,
+        mut visit: impl FnMut(PatentNumber, NaiveDate),
+    ) -> Result<(), ImportError> {
+        let mut dates = Dates::new(self, reading, order);
+        self.preview(reading, |row| {
+            let number = row.number(Field::Number)?;
+            if is_grant(&number, row)
+                && let Some(granted) = date(row, 0, true, &mut dates)?
+            {
+                visit(number, granted);
+            }
+            Ok(())
+        })
+    }
+}
 
 pub(super) fn read(table: &Table, reading: Reading, intake: &mut Intake) -> Result<u64, ImportError> {
     let mut dates = Dates::new(table, reading, intake.options.date_order);
@@ -105,11 +126,14 @@ fn date(row: Row, chosen: usize, is_grant: bool, dates: &mut Dates) -> Result<Op
     else {
         return Ok(None);
     };
-    let year = cells::count(row.get(Field::Year)).and_then(|year| i32::try_from(year).ok());
-    match dates.read(row, text, year)? {
-        None => Err(row.fault("unreadable date").into()),
-        date => Ok(date),
-    }
+    let year = cells::count(row.get(Field::Year))
+        .filter(|year| (1_000..3_000).contains(year))
+        .map(|year| year as i32);
+    let date =
+        dates.read(row, text, year.map(|year| year + 1))?.ok_or_else(|| row.fault("unreadable date"))?;
+    // Older Lens exports print the last days of December with the next year. Their year column is right.
+    let is_late = year == Some(date.year() - 1) && date.month() == 12;
+    Ok(if is_late { date.with_year(date.year() - 1) } else { Some(date) })
 }
 
 fn fill(record: &mut Record, row: Row, has_comma_lists: bool, tally: &mut Tally) {

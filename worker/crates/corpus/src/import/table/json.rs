@@ -75,7 +75,7 @@ fn objects(
                 break;
             }
             text.end_record();
-            let source = buffer.trim();
+            let source = buffer.trim().trim_end_matches(',');
             let cells = serde_json::from_str(source).ok().as_ref().and_then(flatten);
             if !source.is_empty() && visit(line, cells.ok_or(source)).is_break() {
                 break;

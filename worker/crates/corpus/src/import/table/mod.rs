@@ -56,7 +56,7 @@ impl Layout {
             }
             (_, None) => return refuse("it is empty"),
             (_, Some('<')) => return refuse("it is a web page, or XML other than the USPTO's full text"),
-            _ if head.contains('\0') => {
+            _ if head.matches('\0').count() * 100 > head.len() => {
                 return refuse("it is not text; if it is UTF-16, pass --encoding utf-16le");
             }
             _ if json::starts(head) => vec![Self::Json { keys: json::keys(input, reading)? }],
@@ -76,7 +76,7 @@ impl Layout {
 }
 
 pub(super) struct Table {
-    input: Input,
+    pub input: Input,
     layout: Layout,
     header: Header,
     /// The header and whatever stands above it.
@@ -85,12 +85,14 @@ pub(super) struct Table {
 }
 
 impl Table {
+    /// At least one table: a workbook may have one on each sheet.
     pub fn recognise(
         input: &Input,
         head: &str,
         columns: &Columns,
         reading: Reading,
-    ) -> Result<Self, ImportError> {
+    ) -> Result<Vec<Self>, ImportError> {
+        let mut tables = Vec::new();
         let mut nearest: Option<Header> = None;
         for layout in Layout::candidates(input, head, reading)? {
             let (mut leading_rows, mut found) = (0, None);
@@ -109,12 +111,19 @@ impl Table {
             });
             match (found, searched) {
                 (Some((header, role)), _) => {
-                    return Ok(Self { input: input.clone(), layout, header, leading_rows, role });
+                    let is_sheet = matches!(layout, Layout::Workbook { .. });
+                    tables.push(Self { input: input.clone(), layout, header, leading_rows, role });
+                    if !is_sheet {
+                        break;
+                    }
                 }
                 // Under the wrong separator, quotation marks need not pair up.
                 (None, Err(ImportError::UnclosedQuote { .. }) | Ok(_)) => {}
                 (None, Err(error)) => return Err(error),
             }
+        }
+        if !tables.is_empty() {
+            return Ok(tables);
         }
         let cause = nearest.map_or_else(|| "it has no rows".to_owned(), |header| header.lack());
         Err(ImportError::unrecognised(&input.name, cause))
@@ -135,6 +144,10 @@ impl Table {
             .iter()
             .any(|name| self.header.has(name))
             || matches!(self.role, Role::List(_) | Role::Crosswalk)
+    }
+
+    pub fn lists_references(&self) -> bool {
+        self.role == Role::Citations || self.header.holds(Field::References)
     }
 
     /// The error for a table that adds to patents when there are none.
@@ -176,6 +189,19 @@ impl Table {
             if outcome.is_ok() { ControlFlow::Continue(()) } else { ControlFlow::Break(()) }
         })?;
         outcome.map(|()| undecodable)
+    }
+
+    /// As [`Self::each_row`], without the faulty rows. They are reported when the table is read in earnest.
+    fn preview(
+        &self,
+        reading: Reading,
+        mut visit: impl FnMut(Row) -> Result<(), Refusal>,
+    ) -> Result<(), ImportError> {
+        self.each_row(reading, |row| match row.map(&mut visit) {
+            Ok(Err(Refusal::File(error))) => Err(*error),
+            _ => Ok(()),
+        })
+        .map(drop)
     }
 
     /// As [`Self::each_row`], with faulty rows rejected and the reading carried on.

@@ -59,3 +59,37 @@ fn invented_and_real_patents_do_not_mix() {
     let error = import_files(&TABLES, &ImportOptions::default(), Some(invent(5, 1).into())).unwrap_err();
     assert!(matches!(error, ImportError::InventedAndReal));
 }
+
+#[test]
+fn patents_added_without_their_citations_are_pointed_out() {
+    let report =
+        merged(imported(&TABLES).records, &[("a.csv", "number,date,title\n7500000,2011-01-04,Fan\n")]).report;
+    assert_says(&report.to_string(), &["No citation table came with the 1 patent added"]);
+}
+
+#[test]
+fn a_new_week_keeps_to_what_the_corpus_was_made_of() {
+    let after_update = |classes: &[&str]| {
+        let options = ImportOptions {
+            classes: classes.iter().map(|&class| class.to_owned()).collect(),
+            ..Default::default()
+        };
+        let files =
+            [TABLES[0], TABLES[1], ("cpc.tsv", "patent_id\tcpc_sequence\tcpc_group\n7000001\t0\tA61B5/00\n")];
+        let records = import_files(&files, &options, None).unwrap().records;
+        let records = Records::from_files(records.to_files().unwrap()).unwrap();
+        let week = [("week.xml", grant("9000007", "20160614", "7000001"))];
+        let corpus = import_files(&week, &records.weekly_options().unwrap(), Some(records))
+            .unwrap()
+            .records
+            .into_corpus();
+        assert_eq!(citers(&corpus, "7000001").last().unwrap(), "9000007 2016-06-14*");
+        assert_eq!(corpus.observed_until(), day("2016-06-14"));
+        corpus.row(&"9000007".parse().unwrap()).is_some()
+    };
+    assert_eq!(
+        [after_update(&["A61", "F04"]), after_update(&["A61"]), after_update(&[])],
+        [true, false, false]
+    );
+    assert!(matches!(imported(&TABLES[..1]).records.weekly_options(), Err(ImportError::NoCitationHistory)));
+}

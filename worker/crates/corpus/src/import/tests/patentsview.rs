@@ -140,3 +140,26 @@ fn a_written_corpus_reads_back_whole() {
     assert_eq!(rejected, []);
     assert!(records.into_corpus() == corpus);
 }
+
+#[test]
+fn a_portfolio_brings_its_citers_and_a_sample_of_its_cohort() {
+    let (mut patents, mut classes) =
+        ("patent_id,patent_date,patent_title\n".to_owned(), "patent_id,cpc_sequence,cpc_group\n".to_owned());
+    for number in 1..=900 {
+        patents += &format!("{number},{}-01-05,Pump\n", if number <= 600 { 2010 } else { 2012 });
+        classes += &format!("{number},0,{}\n", if number <= 300 { "F04B1/00" } else { "H04B1/00" });
+    }
+    let list = tempfile::NamedTempFile::new().unwrap();
+    fs::write(&list, "Patent\r\nUS 7 A\r\n\r\n5000\r\n").unwrap();
+    let options = ImportOptions { portfolio: Some(list.path().to_owned()), ..Default::default() };
+    let files = [("a", patents.as_str()), ("b", &classes), ("c", "citing,cited\n700,7\n701,400\n")];
+    let Imported { records, report, .. } = import_files(&files, &options, None).unwrap();
+    assert_eq!(records, import_files(&files, &options, None).unwrap().records);
+    assert_says(&report.to_string(), &["not found: 5000."]);
+    let corpus = records.into_corpus();
+    assert_eq!(citers(&corpus, "7"), ["700 2012-01-05"]);
+    let (cohort, others): (Vec<_>, Vec<_>) =
+        corpus.patents().iter().cloned().partition(|p| p.class() == Some("F04"));
+    assert!((200..=201).contains(&cohort.len()));
+    assert_eq!(numbers(&others), ["700"]);
+}

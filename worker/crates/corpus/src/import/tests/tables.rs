@@ -65,7 +65,7 @@ fn a_table_reads_the_same_however_it_was_saved() {
     let texts = [
         CLEAN.replace('\n', "\r"),
         format!("\u{feff}My search\r\n,,,\r\n\r\n{}\r\n,,,\r\n", CLEAN.replace('\n', "\r\n")),
-        format!("{CLEAN}{CLEAN}"),
+        format!("{CLEAN}{CLEAN}"), CLEAN.replace('è', "e\u{300}"), JSON_LINES.replace('\n', "\r"),
         "sep=;\nNUMBER;Date;TITLE;Cited_By\n\"US 9,000,001 B2\";09.02.2016;Pump, quiet;1.200\n9000002.0;22.03.2016; Crème  valve ;0".to_owned(),
         "Cited by\tTitle\tDate\tPatent No.\n1,200\tPump, quiet\t2/9/16\t9000001\n0\tCrème valve\t3/22/16\t9000002".to_owned(),
         JSON_LINES.to_owned(),
@@ -97,6 +97,12 @@ fn a_two_digit_year_follows_the_year_column_and_the_grant() {
 }
 
 #[test]
+fn the_year_column_corrects_a_date_printed_with_the_next_year() {
+    let corpus = corpus(&[("a", "number,date,publication year,title\n5000001,31/12/92,1991,Pump\n")]);
+    assert_eq!(corpus.patents()[0].granted, day("1991-12-31"));
+}
+
+#[test]
 fn unknown_headers_are_settled_by_option() {
     let file = [("a.csv", "Ref,Issued,Name\n9000001,2016-02-09,Pump\n")];
     assert_says(&refusal(&file), &["a.csv", "\"Name\"", "--column number=NAME --column title=NAME"]);
@@ -124,7 +130,7 @@ fn faulty_rows_are_handed_back_with_their_lines() {
     let file = format!(
         "{CLEAN}pump,2016-02-09,A,1\n9000004,2016-02-31,B,1\n9000005,2016-02-09,C, D,1\n9000006,,E,1\n"
     );
-    let Imported { report, rejected, .. } = imported(&[("a", file)]);
+    let Imported { report, rejected, .. } = imported(&[("a", file.replace('\n', "\r\n"))]);
     let rejected: Vec<_> = rejected.iter().map(|row| (row.line, row.reason.as_str())).collect();
     let expected = [
         (4, "unreadable patent number"),

@@ -3,7 +3,7 @@
 
 use super::{Fault, day, earliest, early_ipc, new_record, party};
 use crate::{
-    import::{classes::distinct, text::tidy},
+    import::text::{distinct, tidy},
     record::Record,
 };
 

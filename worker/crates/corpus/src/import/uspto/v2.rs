@@ -2,7 +2,7 @@
 
 use super::{Fault, day, earliest, early_ipc, element::Element, new_record, party};
 use crate::{
-    import::{classes::distinct, text::tidy},
+    import::text::{distinct, tidy},
     record::Record,
 };
 

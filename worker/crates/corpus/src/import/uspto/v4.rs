@@ -3,8 +3,8 @@
 use super::{Fault, day, earliest, early_ipc, element::Element, new_record, party};
 use crate::{
     import::{
-        classes::{distinct, symbol},
-        text::tidy,
+        classes::symbol,
+        text::{distinct, tidy},
     },
     record::Record,
 };

@@ -1,0 +1,12 @@
+//! End-to-end tests of the `citecast` binary. They are one test binary, because each would be linked apart.
+
+mod api;
+mod bad_input;
+mod browser;
+mod commands;
+mod fixture;
+mod harness;
+mod offline;
+mod review;
+mod stages;
+mod uploads;

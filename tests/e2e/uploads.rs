@@ -1,0 +1,59 @@
+//! From an empty server to a shortlist, through uploads and jobs.
+
+use std::fs;
+
+use citecast_shared::{Job, JobState, Overview, Task};
+use reqwest::Method;
+
+use crate::{
+    fixture::PATENTS,
+    harness::{Server, Site, refused, succeeded, tables},
+};
+
+fn import(server: &Server, upload: &str) -> Job {
+    server.post("/jobs", &Task::Import { upload: upload.parse().unwrap() })
+}
+
+fn upload_tables(server: &Server, upload: &str) {
+    for file in fs::read_dir(tables()).unwrap().map(Result::unwrap) {
+        let path = format!("/uploads/{upload}/{}", file.file_name().display());
+        succeeded(server.request(Method::PUT, &path).body(fs::read(file.path()).unwrap()));
+    }
+}
+
+#[test]
+fn uploaded_tables_are_scored_explained_and_back_tested() {
+    let site = Site::empty();
+    let server = site.serve();
+    upload_tables(&server, "first");
+    import(&server, "first");
+    let jobs = server.finished_jobs();
+    assert_eq!(jobs.iter().map(|job| job.state).collect::<Vec<_>>(), [JobState::Done; 3], "{jobs:?}");
+    let overview: Overview = server.get("/overview");
+    assert_eq!((overview.corpus.patents as usize, overview.track_records.len()), (PATENTS, 1));
+    assert!(!site.path("citecast-data/uploads/first").exists());
+}
+
+#[test]
+fn a_cancelled_job_stops() {
+    let site = Site::empty();
+    let server = site.serve();
+    upload_tables(&server, "first");
+    let job = import(&server, "first");
+    server.post::<Job>(&format!("/jobs/{}/cancel", job.id), &());
+    assert_eq!(server.finished_jobs().iter().map(|job| job.state).collect::<Vec<_>>(), [JobState::Cancelled]);
+}
+
+#[test]
+fn a_bad_upload_fails_under_its_own_name() {
+    let site = Site::empty();
+    let server = site.serve();
+    succeeded(server.request(Method::PUT, "/uploads/bad/letter.txt").body("Dear Sir,\n"));
+    import(&server, "bad");
+    let error = server.finished_jobs()[0].error.clone().unwrap();
+    assert!(error.contains("letter.txt") && !error.contains("uploads"), "{error}");
+    assert_eq!(
+        refused(server.request(Method::PUT, "/uploads/bad/..%2F..%2Fcitecast.sqlite").body("x")).0,
+        422
+    );
+}

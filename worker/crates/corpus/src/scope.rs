@@ -1,0 +1,34 @@
+//! Which new grants belong in a corpus. It is remembered so that weekly updates keep to it.
+
+use std::collections::BTreeSet;
+
+use serde::{Deserialize, Serialize};
+
+use crate::{ImportError, ImportOptions, Records};
+
+#[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub(crate) struct Scope {
+    /// Every `--class` that an import has asked for.
+    pub classes: BTreeSet<String>,
+    /// Whether a weekly file has been taken whole.
+    pub whole_weeks: bool,
+}
+
+impl Records {
+    /// How to import newer weekly files. A corpus that was not chosen by class, such as a search's
+    /// results, gains citations and no patents: nothing says which of them would belong.
+    pub fn weekly_options(&self) -> Result<ImportOptions, ImportError> {
+        let Scope { classes, whole_weeks } = &self.scope;
+        if self.invented {
+            return Err(ImportError::InventedAndReal);
+        }
+        if self.coverage.longest().is_none() {
+            return Err(ImportError::NoCitationHistory);
+        }
+        Ok(ImportOptions {
+            classes: classes.iter().cloned().collect(),
+            citations_only: classes.is_empty() && !whole_weeks,
+            ..ImportOptions::default()
+        })
+    }
+}

@@ -1,0 +1,103 @@
+//! Regions of the map, by k-means on its points, each named by the title words that set it apart.
+
+use std::{
+    cmp::Reverse,
+    collections::{BTreeMap, BTreeSet},
+};
+
+use citecast_shared::Topic;
+
+use super::{Point, squared_distance};
+
+const MOST_TOPICS: usize = 16;
+const ROUNDS: usize = 25;
+const WORDS_IN_LABEL: usize = 2;
+/// Words of patent titles that name no subject, in the singular.
+const FILLER: &str = "and apparatus apparatuse based between device during for from having into method same system \
+                      technique the their thereof through use using via with within";
+
+/// The topics, largest first, and each point's position among them.
+pub(super) fn find(points: &[Point], titles: &[&str]) -> (Vec<Topic>, Vec<u8>) {
+    let mut regions = regions(points);
+    regions.sort_by_key(|members| Reverse(members.len()));
+    let everywhere = count_words(titles.iter().copied());
+    let mut memberships = vec![0; points.len()];
+    let topics = regions.iter().zip(0..).map(|(members, topic)| {
+        members.iter().for_each(|&member| memberships[member] = topic);
+        // Common here, and mostly here.
+        let weight = |(stem, &(count, _)): (&String, &(usize, String))| {
+            (count * count) as f32 / (everywhere[stem].0 + 2) as f32
+        };
+        let here = count_words(members.iter().map(|&member| titles[member]));
+        let mut words: Vec<_> = here.iter().collect();
+        words.sort_by(|&a, &b| weight(b).total_cmp(&weight(a)));
+        let label: Vec<_> =
+            words.into_iter().take(WORDS_IN_LABEL).map(|(_, (_, word))| word.as_str()).collect();
+        let [x, y] = centre(points, members);
+        Topic { label: label.join(", "), x, y }
+    });
+    (topics.collect(), memberships)
+}
+
+/// The members of each region that has any. The first centres are as far apart as can be.
+fn regions(points: &[Point]) -> Vec<Vec<usize>> {
+    let closest = |centres: &[Point], point| {
+        let distances = centres.iter().map(|&centre| squared_distance(centre, point)).enumerate();
+        distances.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
+    };
+    let mut centres = Vec::new();
+    for _ in 0..(points.len() / 3).isqrt().clamp(1, MOST_TOPICS) {
+        let farthest =
+            points.iter().copied().max_by(|&a, &b| closest(&centres, a).1.total_cmp(&closest(&centres, b).1));
+        centres.extend(farthest);
+    }
+    let mut regions = Vec::new();
+    for _ in 0..ROUNDS {
+        regions = vec![Vec::new(); centres.len()];
+        for (member, &point) in points.iter().enumerate() {
+            regions[closest(&centres, point).0].push(member);
+        }
+        regions.retain(|members| !members.is_empty());
+        centres = regions.iter().map(|members| centre(points, members)).collect();
+    }
+    regions
+}
+
+fn centre(points: &[Point], members: &[usize]) -> Point {
+    [0, 1].map(|axis| members.iter().map(|&member| points[member][axis]).sum::<f32>() / members.len() as f32)
+}
+
+/// For each word without its plural ending: the titles that have it, and its first spelling.
+fn count_words<'a>(titles: impl Iterator<Item = &'a str>) -> BTreeMap<String, (usize, String)> {
+    let filler: BTreeSet<_> = FILLER.split(' ').collect();
+    let mut counts = BTreeMap::new();
+    for title in titles.map(str::to_lowercase) {
+        let words = title.split(|c: char| !c.is_alphanumeric()).filter(|word| word.chars().count() > 2);
+        let stems: BTreeMap<_, _> =
+            words.map(|word| (word.strip_suffix('s').unwrap_or(word), word)).collect();
+        for (stem, word) in
+            stems.into_iter().filter(|(stem, word)| !filler.contains(stem) && !filler.contains(word))
+        {
+            counts.entry(stem.to_owned()).or_insert_with(|| (0, word.to_owned())).0 += 1;
+        }
+    }
+    counts
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_region_is_named_by_the_words_that_others_lack() {
+        let subjects =
+            [([0.0, 0.0], "Methods for cooling battery cells"), ([1.0, 1.0], "Rotor blade cooling system")];
+        let (points, titles): (Vec<_>, Vec<_>) = (0..13).map(|n| subjects[n % 2]).unzip();
+        let (topics, memberships) = find(&points, &titles);
+        assert_eq!(
+            topics.iter().map(|topic| &topic.label).collect::<Vec<_>>(),
+            ["battery, cells", "blade, rotor"]
+        );
+        assert_eq!(memberships[..4], [0, 1, 0, 1]);
+    }
+}
