@@ -40,6 +40,7 @@ pub use review::{Decision, InvalidEvent, MergeReport, Review, ReviewEvent, Revie
 pub use selection::Candidate;
 pub use sheet::{Cell, Column, Sheet};
 pub use shortlist::{
-    CorpusSummary, Facet, Overview, ReviewFilter, ReviewProgress, Shortlist, ShortlistQuery, ShortlistRow, SortKey, YearCount,
+    CorpusSummary, Facet, Overview, ReviewFilter, ReviewProgress, Shortlist, ShortlistQuery, ShortlistRow,
+    SortKey, YearCount,
 };
 pub use track_record::{Band, Classification, Estimate, Gain, Metrics, TrackRecord, YearRecord};

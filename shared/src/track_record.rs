@@ -56,6 +56,13 @@ pub struct Metrics {
     pub precision_at_50: Estimate,
 }
 
+impl Metrics {
+    /// In the order of a table's columns.
+    pub fn all(self) -> [Estimate; 5] {
+        [self.auc, self.average_precision, self.spearman, self.precision_at_50, self.lift_at_10pct]
+    }
+}
+
 /// What reviewing only the best-scoring part of each cohort would have found.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Gain {

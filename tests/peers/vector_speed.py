@@ -1,9 +1,9 @@
 #!/usr/bin/env python3
-"""Time embedding and linking against the Python tools, on the same input. Prints JSON.
+"""Time embedding, linking and training against the Python tools, on the same input. Prints JSON.
 
 vector_speed.py CITECAST embed TEXTS.txt         needs sentence-transformers and onnxruntime
 vector_speed.py CITECAST neighbors VECTORS.npy   needs hnswlib
-vector_speed.py CITECAST generated [--device cuda --shape bert-large --documents N --rows N]
+vector_speed.py CITECAST generated [--device cuda --shape bert-large --documents N --rows N --size small]
                                                  needs torch and transformers, and no network
 
 In the first two, citecast's time covers its whole process; a peer's leaves out start-up and files.
@@ -27,6 +27,9 @@ K = 100
 BLOCK = 1500
 # Layers, width and heads, as in `citecast bench`.
 SHAPES = {"tiny": (2, 64, 4), "minilm": (6, 384, 12), "bert-base": (12, 768, 12), "bert-large": (24, 1024, 16)}
+# Layers, width and heads of `--size`; then the subgraphs in a training step, and the length of their walks.
+SIZES = {"tiny": (2, 32, 2), "small": (4, 128, 4), "medium": (8, 512, 8), "base": (12, 768, 12)}
+STEP, WALK = 64, 42
 
 Figures = dict[str, float]
 
@@ -119,12 +122,34 @@ def neighbors(citecast: Path, path: Path) -> dict[str, Figures]:
     }
 
 
-def generated(citecast: Path, device: str, shape: str, documents: int, rows: int) -> dict[str, Figures]:
+def torch_training(device: str, size: str) -> Figures:
+    """The transformer alone, on ready tensors: citecast's step also samples, walks and embeds its subgraphs."""
+    import torch
+
+    layers, width, heads = SIZES[size]
+    layer = torch.nn.TransformerEncoderLayer(width, heads, 2 * width, 0.0, batch_first=True)
+    model = torch.nn.TransformerEncoder(layer, layers).to(device)
+    optimiser = torch.optim.AdamW(model.parameters())
+    batch = torch.rand(STEP, WALK, width, device=device)
+    padding = (torch.arange(WALK, device=device) >= WALK - 4).expand(STEP, WALK)
+
+    def step() -> float:
+        optimiser.zero_grad()
+        loss = model(batch, src_key_padding_mask=padding).square().mean()
+        loss.backward()
+        optimiser.step()
+        return float(loss.detach())
+
+    seconds = float(np.median([timed(step)[1]["seconds"] for _ in range(24)]))
+    return {"seconds": seconds, "per_second": STEP / seconds}
+
+
+def generated(citecast: Path, device: str, shape: str, documents: int, rows: int, size: str) -> dict[str, Figures]:
     """`citecast bench` beside PyTorch, with random weights and inputs of the same sizes."""
     import torch
     from transformers import BertConfig, BertModel
 
-    sizes = ["--shape", shape, "--documents", str(documents), "--rows", str(rows)]
+    sizes = ["--shape", shape, "--documents", str(documents), "--rows", str(rows), "--size", size]
     report = subprocess.check_output([citecast, "--device", device, "--format", "json", "bench", *sizes])
     figures = {
         f"citecast_{stage['stage']}": {key: stage[key] for key in ("seconds", "per_second", "agreement")}
@@ -132,6 +157,7 @@ def generated(citecast: Path, device: str, shape: str, documents: int, rows: int
     }
 
     torch.manual_seed(0)
+    figures["torch_train"] = torch_training(device, size)
     torch.set_grad_enabled(False)
     layers, width, heads = SHAPES[shape]
     config = {"hidden_size": width, "intermediate_size": 4 * width, "num_hidden_layers": layers}
@@ -174,6 +200,7 @@ def main() -> None:
     on_random.add_argument("--shape", choices=SHAPES, default="minilm")
     on_random.add_argument("--documents", type=int, default=256)
     on_random.add_argument("--rows", type=int, default=20_000)
+    on_random.add_argument("--size", choices=SIZES, default="tiny")
     on_random.set_defaults(task=generated)
     arguments = vars(parser.parse_args())
     figures = arguments.pop("task")(**arguments)

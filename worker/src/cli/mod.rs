@@ -54,6 +54,8 @@ enum Command {
     Explain(patent::Explain),
     /// Measure how often forecasts made in past years came true
     Backtest(backtest::Backtest),
+    /// Say whether the grants since the model's date have moved enough to retrain
+    Drift,
     /// Print the saved shortlists and portfolios
     Lists,
     /// Print how an owner's or a list's patents have done for their age
@@ -66,7 +68,7 @@ enum Command {
     Embed(vectors::Embed),
     /// Find each vector's nearest earlier vectors
     Neighbors(vectors::Neighbors),
-    /// Time the encoder and the neighbour search on this device, and check their results
+    /// Time embedding, linking, training and scoring on this device, and check their results
     Bench(vectors::Bench),
 }
 
@@ -85,6 +87,7 @@ pub fn run() -> Result<()> {
         Command::Shortlist(command) => command.run(&session),
         Command::Explain(command) => command.run(&session),
         Command::Backtest(command) => command.run(&session),
+        Command::Drift => backtest::drift(&session),
         Command::Lists => lists::list(&session),
         Command::Portfolio(command) => command.run(&session),
         Command::Bundle(command) => command.run(&session),

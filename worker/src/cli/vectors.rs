@@ -1,9 +1,10 @@
-//! `embed`, `neighbors` and `bench`: the first two stages alone, with no data folder.
+//! `embed`, `neighbors` and `bench`: stages alone, with no data folder.
 
 use std::{num::NonZeroUsize, path::PathBuf};
 
 use anyhow::{Result, ensure};
 use citecast_encode::{DEFAULT_ENCODER, Shape};
+use citecast_forecast::{Size, bench::Timing};
 use citecast_neighbors::{Search, SearchSettings, Timeline, Vectors};
 use citecast_shared::{Cell, Sheet};
 use clap::{Args, value_parser};
@@ -51,6 +52,9 @@ pub struct Bench {
     /// Vectors to link
     #[arg(long, value_name = "N", default_value = "20000")]
     rows: NonZeroUsize,
+    /// The forecast's transformer
+    #[arg(long, value_enum, default_value_t = Size::Tiny)]
+    size: Size,
 }
 
 impl Embed {
@@ -100,15 +104,20 @@ impl Bench {
                 passed.into(),
             ]
         };
+        let forecast = citecast_forecast::bench::run(self.size, self.shape.dim(), device)?;
+        let timed = |stage, t: Timing| row(stage, t.subgraphs, t.seconds as f32, t.agreement, t.passed);
         let sheet = Sheet {
             columns: vec!["stage", "items", "seconds", "per_second", "agreement", "passed"],
             rows: vec![
                 row("embed", embed.documents, embed.seconds as f32, embed.agreement, embed.passed),
                 row("link", link.rows, link.seconds as f32, link.recall, link.passed),
+                timed("train", forecast.training),
+                timed("score", forecast.scoring),
             ],
         };
         session.options.format.rows(&sheet, &[])?;
-        ensure!(embed.passed && link.passed, "the results on {device} differ from the CPU's exact ones");
+        let passed = embed.passed && link.passed && forecast.training.passed && forecast.scoring.passed;
+        ensure!(passed, "the results on {device} differ from the CPU's exact ones");
         Ok(())
     }
 }

@@ -1,11 +1,16 @@
 //! Files that people take away.
 
 mod bundle;
+mod report;
 mod xlsx;
 
 use citecast_shared::{Sheet, ShortlistQuery};
 
-pub use self::{bundle::bundle, xlsx::to_xlsx};
+pub use self::{
+    bundle::bundle,
+    report::{Report, in_words},
+    xlsx::to_xlsx,
+};
 use crate::{error::Result, progress::Progress, query::Release};
 
 /// Every page of a shortlist, with its decisions.

@@ -33,6 +33,19 @@ impl Pipeline {
         horizon: Horizon,
         progress: &Progress,
     ) -> Result<(TrackRecord, Vec<Rated>)> {
+        self.check_test_years(years, horizon, progress)?;
+        let rated = self.rate(years, backtest::model_date, horizon, progress)?;
+        let record = backtest::evaluate(self.corpus(), &self.recipe.settings, horizon, &rated);
+        self.store.set_pointer(&self.track_record_pointer(horizon), &record)?;
+        Ok((record, rated))
+    }
+
+    pub(super) fn check_test_years(
+        &self,
+        years: &[i32],
+        horizon: Horizon,
+        progress: &Progress,
+    ) -> Result<()> {
         let corpus = self.corpus();
         self.admit_to_backtest(progress)?;
         if years.is_empty() {
@@ -42,21 +55,27 @@ impl Pipeline {
                 corpus.observed_until()
             )));
         }
-        years.iter().try_for_each(|&year| backtest::check(corpus, year, horizon))?;
+        Ok(years.iter().try_for_each(|&year| backtest::check(corpus, year, horizon))?)
+    }
+
+    /// The grants of `years` in row order, each year's by the model of the date that `dated` gives it.
+    pub(super) fn rate(
+        &self,
+        years: &[i32],
+        dated: impl Fn(i32) -> NaiveDate,
+        horizon: Horizon,
+        progress: &Progress,
+    ) -> Result<Vec<Rated>> {
         let mut rated = Vec::new();
         for (year, rows) in self.stored.years().into_iter().filter(|(year, _)| years.contains(year)) {
-            let trained = self.model(backtest::model_date(year), progress)?;
+            let trained = self.model(dated(year), progress)?;
             trained.model.require(horizon)?;
             let scores = self.scores(&trained, &[(year, rows.clone())], progress)?;
             rated.extend(
-                backtest::rows(corpus, year)
-                    .into_iter()
-                    .map(|row| trained.model.rate(row, &scores[row.index() - rows.start], horizon)),
+                rows.zip(&scores).map(|(row, score)| trained.model.rate(Row(row as u32), score, horizon)),
             );
         }
-        let record = backtest::evaluate(corpus, &self.recipe.settings, horizon, &rated);
-        self.store.set_pointer(&self.track_record_pointer(horizon), &record)?;
-        Ok((record, rated))
+        Ok(rated)
     }
 
     /// Tests the outlook from `day` on the grants of `years`.

@@ -46,6 +46,7 @@ impl CorpusVersion {
     }
 }
 
+#[derive(Clone)]
 pub struct StoredCorpus {
     pub version: CorpusVersion,
     pub corpus: Arc<Corpus>,

@@ -13,6 +13,7 @@ mod link;
 mod parts;
 mod recipe;
 mod score;
+mod study;
 mod train;
 
 use std::sync::{Arc, Mutex};
@@ -26,6 +27,7 @@ pub use self::{
     corpus::{CorpusVersion, StoredCorpus},
     import::{Purpose, import, import_invented},
     recipe::{Choices, Recipe, open_encoder},
+    study::Studied,
     train::Trained,
 };
 use crate::{error::Result, progress::Progress};

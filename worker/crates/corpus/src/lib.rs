@@ -22,7 +22,9 @@ mod years;
 pub use cohort::{Cohorts, Period};
 pub use corpus::{Citation, Corpus, Row};
 pub use export::write_patentsview;
-pub use import::{DateOrder, ImportError, ImportOptions, ImportReport, Imported, Rejected, SourceReport, import};
+pub use import::{
+    DateOrder, ImportError, ImportOptions, ImportReport, Imported, Rejected, SourceReport, import,
+};
 pub use invent::{DEMO_SIZE, invent};
 pub use outcome::{Counted, Labelling, Outcomes, Window};
 pub use past::Past;

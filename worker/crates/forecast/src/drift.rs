@@ -51,7 +51,8 @@ pub struct Drift {
     /// How many times as often as their cohort the top quarter has been cited; `None` for too few citations.
     pub hit_rate: Option<Estimate>,
     pub expected_hit_rate: Option<Estimate>,
-    /// Why to retrain. Empty if nothing has moved enough.
+    pub retrain: bool,
+    /// Why to retrain.
     pub findings: Vec<&'static str>,
 }
 
@@ -87,6 +88,7 @@ impl Model {
             score_shift,
             hit_rate,
             expected_hit_rate: baseline.hit_rate,
+            retrain: findings.iter().any(|&(found, _)| found),
             findings: findings.into_iter().filter_map(|(found, words)| found.then_some(words)).collect(),
         }
     }

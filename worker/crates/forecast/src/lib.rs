@@ -5,6 +5,7 @@
 
 mod archive;
 pub mod backtest;
+pub mod bench;
 mod calibration;
 mod case;
 mod doc2vec;

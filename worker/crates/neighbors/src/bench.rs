@@ -39,7 +39,7 @@ pub fn run(rows: usize, dim: usize, device: Device) -> Report {
 
 /// Each vector is a field, a topic within that field, a second topic from anywhere, and noise.
 /// Fewer rows from the same seed are a prefix of more.
-pub(crate) fn topical_vectors(rows: usize, dim: usize, seed: u64) -> Vectors {
+pub fn topical_vectors(rows: usize, dim: usize, seed: u64) -> Vectors {
     const FIELDS: usize = 40;
     const TOPICS: usize = 1000;
     let mut rng = ChaCha8Rng::seed_from_u64(seed);

@@ -39,8 +39,8 @@ pub enum Study {
 /// One back-test in a table.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 pub struct Finding {
-    pub row: String,
-    pub column: String,
+    pub case: String,
+    pub variant: String,
     pub patents: u32,
     pub metrics: Metrics,
 }
@@ -55,8 +55,8 @@ impl Finding {
     ) -> Option<Self> {
         let record = evaluate(corpus, settings, horizon, rated);
         (record.highly_cited > 0).then_some(Self {
-            row: labels.0,
-            column: labels.1,
+            case: labels.0,
+            variant: labels.1,
             patents: record.patents,
             metrics: record.metrics,
         })
@@ -64,22 +64,22 @@ impl Finding {
 }
 
 impl Study {
-    /// The settings that it compares, with their row and column. Empty if it keeps the settings.
+    /// The settings that it compares, with their case and variant. Empty if it keeps the settings.
     pub fn variants(self, base: &Settings) -> Vec<((String, String), Settings)> {
         let mut variants = Vec::new();
-        let mut vary = |row: &str, column: &str, change: &dyn Fn(&mut Settings)| {
+        let mut vary = |case: &str, variant: &str, change: &dyn Fn(&mut Settings)| {
             let mut settings = base.clone();
             change(&mut settings);
-            variants.push(((row.to_owned(), column.to_owned()), settings));
+            variants.push(((case.to_owned(), variant.to_owned()), settings));
         };
         match self {
             Self::Models => {
                 for &kind in ModelKind::value_variants() {
-                    let row = kind.to_string();
-                    vary(&row, "with named terms", &|s| (s.kind, s.named_terms) = (kind, true));
-                    for (text, column) in [(Text::Bert, "alone, BERT"), (Text::Doc2vec, "alone, Doc2Vec")] {
+                    let case = kind.to_string();
+                    vary(&case, "with named terms", &|s| (s.kind, s.named_terms) = (kind, true));
+                    for (text, variant) in [(Text::Bert, "alone, BERT"), (Text::Doc2vec, "alone, Doc2Vec")] {
                         if kind.has_network() {
-                            vary(&row, column, &|s| (s.kind, s.named_terms, s.text) = (kind, false, text));
+                            vary(&case, variant, &|s| (s.kind, s.named_terms, s.text) = (kind, false, text));
                         }
                     }
                 }

@@ -19,7 +19,7 @@ use serde::{Deserialize, Serialize};
 
 pub use self::{
     batch::{Batch, Gates, Paths},
-    train::{Example, train, training_steps},
+    train::{Example, STEP, train, training_steps},
     weights::Weights,
 };
 use self::{

@@ -17,6 +17,7 @@ use crate::{Inputs, ModelKind, Settings, case::Case, loss::Loss, seed::stream, s
 /// A step is always this many shards of this size, each on a thread, so results do not depend on the cores.
 const SHARDS: usize = 4;
 const SHARD: usize = 16;
+pub const STEP: usize = SHARDS * SHARD;
 const MOST_EPOCHS: usize = 8;
 /// The held-out loss is measured this many times, and the best weights are kept.
 const CHECKS: usize = 6;
@@ -46,7 +47,7 @@ enum Objective {
 fn schedule(settings: &Settings, examples: usize) -> [(Objective, usize); 2] {
     let pretraining = if settings.kind == ModelKind::Graphgpt { settings.pretraining } else { 0 };
     [(Objective::Restore, pretraining), (Objective::Forecast, settings.samples.min(MOST_EPOCHS * examples))]
-        .map(|(objective, samples)| (objective, samples.div_ceil(SHARDS * SHARD)))
+        .map(|(objective, samples)| (objective, samples.div_ceil(STEP)))
 }
 
 pub fn training_steps(settings: &Settings, examples: usize) -> usize {
