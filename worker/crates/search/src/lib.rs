@@ -1,0 +1,1 @@
+//! Prior-art search, invention graphs and the user's own classifiers.
