@@ -4,6 +4,7 @@
 //! browser: `source` fetches, `state` holds what pages share, `pages` arrange `components`.
 
 pub mod explored;
+pub mod mapped;
 pub mod render;
 pub mod route;
 pub mod wording;

@@ -2,10 +2,10 @@
 
 use std::{fmt, str::FromStr};
 
-use citecast_shared::{Horizon, ListSource, PatentNumber, SavedList, ShortlistQuery};
+use citecast_shared::{Horizon, ListSource, PatentNumber, SavedList, ShortlistQuery, api::spaced};
 use serde::{Deserialize, Serialize};
 
-use crate::explored::Colouring;
+use crate::{explored::Colouring, mapped::Shading};
 
 #[derive(Debug, Clone, PartialEq)]
 pub struct Route {
@@ -18,6 +18,7 @@ pub struct Route {
 pub enum Page {
     Desk,
     Sheet,
+    Map,
     Lists,
     Portfolio,
     Model,
@@ -35,8 +36,28 @@ pub struct View {
     /// The grants whose own neighbourhoods are drawn too, in the order they were expanded.
     #[serde(with = "spaced")]
     pub expand: Vec<PatentNumber>,
+    /// The later grants that cite the patent are drawn too.
+    pub citing: bool,
+    pub look_alikes: bool,
+    pub shading: Shading,
+    /// The part of the map that is listed: a topic, or what lies within a lasso's corners.
+    pub topic: Option<u8>,
+    #[serde(with = "spaced")]
+    pub lasso: Vec<i32>,
     /// Only the holdings with a maintenance fee due within a year.
     pub due: bool,
+    pub order: Order,
+}
+
+/// Of a portfolio's holdings.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Order {
+    #[default]
+    Standing,
+    Citations,
+    Outlook,
+    Fee,
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,12 +78,14 @@ pub enum InvalidRoute {
 }
 
 impl Page {
-    const ALL: [Self; 6] = [Self::Desk, Self::Sheet, Self::Lists, Self::Portfolio, Self::Model, Self::Data];
+    const ALL: [Self; 7] =
+        [Self::Desk, Self::Sheet, Self::Map, Self::Lists, Self::Portfolio, Self::Model, Self::Data];
 
     const fn path(self) -> &'static str {
         match self {
             Self::Desk => "desk",
             Self::Sheet => "sheet",
+            Self::Map => "map",
             Self::Lists => "lists",
             Self::Portfolio => "portfolio",
             Self::Model => "model",
@@ -90,7 +113,7 @@ impl Route {
 
     pub fn select(&mut self, patent: Option<PatentNumber>) {
         self.view.patent = patent;
-        self.view.expand.clear();
+        (self.view.expand, self.view.topic, self.view.lasso) = Default::default();
     }
 
     /// Changes the query, and goes back to the first row of the first page.
@@ -135,21 +158,6 @@ impl FromStr for Route {
     }
 }
 
-/// A query string has no lists, so patent numbers are written with spaces between them.
-mod spaced {
-    use citecast_shared::PatentNumber;
-    use serde::{Deserialize, Deserializer, Serializer, de::Error};
-
-    pub fn serialize<S: Serializer>(numbers: &[PatentNumber], serializer: S) -> Result<S::Ok, S::Error> {
-        serializer.serialize_str(&numbers.iter().map(PatentNumber::as_str).collect::<Vec<_>>().join(" "))
-    }
-
-    pub fn deserialize<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<PatentNumber>, D::Error> {
-        let text = String::deserialize(deserializer)?;
-        text.split_whitespace().map(|number| number.parse().map_err(D::Error::custom)).collect()
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use citecast_shared::{Id, ReviewFilter};
@@ -180,7 +188,11 @@ mod tests {
             picture: Picture::Timeline,
             colour: Colouring::Owner,
             expand: vec!["6000001".parse().unwrap(), "D500001".parse().unwrap()],
+            lasso: vec![-5, 20, 300, 20, 300, 900],
+            topic: Some(3),
+            citing: true,
             due: true,
+            ..View::default()
         };
         assert_eq!(route.to_string().parse(), Ok(route));
     }

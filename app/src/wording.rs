@@ -1,7 +1,7 @@
 //! Figures and forecasts, in the words of people who work with patents.
 
 use chrono::NaiveDate;
-use citecast_shared::{Contribution, Fidelity, Forecast, PatentNumber, TrackRecord};
+use citecast_shared::{Contribution, Fidelity, Forecast, Issuer, PatentNumber, TrackRecord};
 
 /// With commas between thousands.
 pub fn count(number: impl Into<u64>) -> String {
@@ -105,6 +105,10 @@ pub fn reasons(forecast: &Forecast) -> String {
     }
 }
 
+pub fn issuer(issuer: Issuer<'_>) -> String {
+    format!("{}, dated {}", issuer.model, day(issuer.dated))
+}
+
 /// The test years, as `2016–2018`.
 pub fn test_years(record: &TrackRecord) -> String {
     match record.years.as_slice() {
@@ -120,19 +124,22 @@ pub fn track_record(record: &TrackRecord, percentile: f32) -> String {
         return format!("No grant of {years} was rated like this one, so the back-test cannot vouch for it.");
     };
     format!(
-        "Of {} rated like this in {years}, {} became highly cited: {}, against {} of all grants.",
-        counted(band.patents, "patent"),
-        count(band.highly_cited),
-        percent(band.rate().value),
-        percent(record.base_rate()),
+        "Of 100 patents rated like this, {:.0} became highly cited; the base rate is {:.0}. That is from {} of {}.",
+        100.0 * band.rate().value,
+        100.0 * record.base_rate(),
+        counted(band.patents, "such grant"),
+        years,
     )
 }
 
+pub const CHANCE: &str = "In its back-test, this ranking could not be told apart from chance.";
+pub const FITTED: &str =
+    "The model learned from this patent’s citations, so its score is a fit, not a forecast.";
+
 /// The reasons to distrust a back-test.
-pub fn cautions(record: &TrackRecord, invented: bool) -> Vec<&'static str> {
+pub fn cautions(record: &TrackRecord) -> Vec<&'static str> {
     let cautions = [
-        (invented, "Measured on invented patents, so it says nothing about real ones."),
-        (!record.beats_chance(), "In this back-test the ranking could not be told apart from chance."),
+        (!record.beats_chance(), CHANCE),
         (record.retrospective, "The model learned from undated citation totals, which flatters this record."),
     ];
     cautions.into_iter().filter_map(|(applies, caution)| applies.then_some(caution)).collect()

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Horizon, Id};
+use crate::{Horizon, Id, PatentNumber};
 
 pub const ROOT: &str = "/api/v1";
 
@@ -19,8 +19,34 @@ pub struct ListQuery {
     pub list: Option<Id>,
 }
 
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+pub struct PatentsQuery {
+    #[serde(with = "spaced")]
+    pub patents: Vec<PatentNumber>,
+}
+
 /// The body of every answer that is not 2xx.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct ErrorBody {
     pub error: String,
+}
+
+/// A query string has no lists, so their items are written with spaces between them.
+pub mod spaced {
+    use std::{fmt::Display, str::FromStr};
+
+    use serde::{Deserialize, Deserializer, Serializer, de::Error};
+
+    pub fn serialize<T: Display, S: Serializer>(items: &[T], serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(&items.iter().map(T::to_string).collect::<Vec<_>>().join(" "))
+    }
+
+    pub fn deserialize<'de, T, D>(deserializer: D) -> Result<Vec<T>, D::Error>
+    where
+        T: FromStr<Err: Display>,
+        D: Deserializer<'de>,
+    {
+        let text = String::deserialize(deserializer)?;
+        text.split_whitespace().map(|item| item.parse().map_err(D::Error::custom)).collect()
+    }
 }

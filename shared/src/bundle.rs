@@ -1,9 +1,14 @@
 //! What the offline HTML file holds, and the file in which decisions travel back.
 
+use std::collections::BTreeMap;
+
 use chrono::{DateTime, Utc};
 use serde::{Deserialize, Deserializer, Serialize, de::Error};
 
-use crate::{Entry, Explanation, Map, Neighbourhood, Overview, Portfolio, ReviewEvent, SavedList};
+use crate::{
+    Contrast, Entry, Explanation, Later, Map, Neighbourhood, Overview, PatentNumber, Percentiles, Portfolio,
+    ReviewEvent, SavedList,
+};
 
 /// The part of a bundle that never changes.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -18,6 +23,12 @@ pub struct Bundle {
     pub explanations: Vec<Explanation>,
     /// For the entries that have no explanation.
     pub neighbourhoods: Vec<Neighbourhood>,
+    /// For each entry.
+    pub later: BTreeMap<PatentNumber, Later>,
+    /// Of every grant that can be drawn.
+    pub percentiles: Percentiles,
+    pub contrast: Option<Contrast>,
+    pub categories: crate::classifier::Categories,
     pub portfolio: Portfolio,
     pub map: Map,
 }

@@ -4,11 +4,13 @@ use serde::{Deserialize, Serialize};
 
 use crate::Node;
 
-/// Only grants in the corpus. Their `citations` are all those received so far.
+/// The nodes' `citations` are all those received so far.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 pub struct Later {
-    /// The first to cite it.
+    /// The first to cite it, those in the corpus before the others. The others have only a number and a date.
     pub citing: Vec<Node>,
+    /// All of its citations, whether or not they are in `citing`.
+    pub citations: u32,
     /// Those that have it among their ten closest earlier grants, most similar first.
     pub look_alikes: Vec<Node>,
 }

@@ -30,7 +30,8 @@ pub struct SavedList {
     pub source: ListSource,
     pub created: DateTime<Utc>,
     pub patents: u32,
-    /// The date of the model behind its scores.
+    /// The name and date of the model behind its scores.
+    pub model: String,
     pub model_dated: NaiveDate,
     /// Where the data behind it ends.
     pub observed_until: NaiveDate,
@@ -42,6 +43,10 @@ pub struct SavedList {
 impl SavedList {
     /// The most patents in a saved shortlist or a bundle.
     pub const MAX_PATENTS: u32 = 5000;
+
+    pub fn is_portfolio(&self) -> bool {
+        !matches!(self.source, ListSource::Shortlist(_))
+    }
 }
 
 /// A patent as a saved shortlist or a bundle holds it.
@@ -83,6 +88,8 @@ pub struct Holding {
     pub outlook_percentile: Option<f32>,
     /// The grant-day forecast's percentile, given only while the three-year window is open.
     pub forecast_percentile: Option<f32>,
+    /// As in [`PatentDetail`].
+    pub in_training: bool,
 }
 
 impl Holding {
@@ -121,8 +128,9 @@ pub struct Standing {
     pub name: String,
     pub patents: u32,
     pub citations: u32,
-    /// What as many patents of the same ages had received, on average.
-    pub expected_citations: f32,
+    /// What as many patents of the same ages, and for a class of that class, had received on average.
+    /// Absent where there is no cohort.
+    pub expected_citations: Option<f32>,
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -130,4 +138,27 @@ pub struct Competitor {
     pub owner: String,
     /// Holdings that have one of this owner's patents among their ten closest earlier grants.
     pub holdings: u32,
+}
+
+#[cfg(test)]
+mod tests {
+    use serde_json::json;
+
+    use super::*;
+
+    #[test]
+    fn only_a_patent_not_known_to_be_dead_has_a_fee() {
+        let has_fee = |status: Option<&str>| {
+            let holding = json!({
+                "patent_id": "9000001", "title": "Pump", "granted": "2016-02-09", "status": status,
+                "citations_so_far": 0, "in_training": false,
+            });
+            serde_json::from_value::<Holding>(holding)
+                .unwrap()
+                .next_fee("2018-01-01".parse().unwrap())
+                .is_some()
+        };
+        let statuses = [None, Some("active"), Some("inactive"), Some("expired - fee related")];
+        assert_eq!(statuses.map(has_fee), [true, true, false, false]);
+    }
 }

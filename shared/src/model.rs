@@ -36,6 +36,12 @@ impl ModelCard {
     pub fn horizon(&self, horizon: Horizon) -> &HorizonCard {
         &self.horizons[horizon.index()]
     }
+
+    /// False for a corpus that is too small or too narrow to learn from. It has no scores, and no cohort
+    /// to compare a patent with.
+    pub fn forecasts(&self) -> bool {
+        self.horizon(Horizon::default()).status != HorizonStatus::Unavailable
+    }
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]

@@ -1,5 +1,7 @@
 //! One patent and the forecast made for it.
 
+use std::collections::BTreeMap;
+
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
@@ -41,6 +43,9 @@ pub struct Forecast {
     pub percentile: f32,
     pub terms: Vec<Contribution>,
 }
+
+/// Patents' forecast percentiles, rounded down, by [`Horizon::index`].
+pub type Percentiles = BTreeMap<PatentNumber, [Option<u8>; 3]>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub struct Contribution {

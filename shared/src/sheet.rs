@@ -1,11 +1,11 @@
 //! Rows under named columns, from which CSV, JSON, spreadsheets and terminal tables are all written.
 
-use std::fmt;
+use std::{collections::BTreeMap, fmt};
 
 use chrono::NaiveDate;
 use serde::{Serialize, Serializer};
 
-use crate::{Horizon, PatentNumber, ReviewEvent, ReviewLog, ShortlistRow};
+use crate::{Holding, Horizon, Issuer, PatentNumber, ReviewEvent, ReviewLog, ShortlistRow};
 
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[serde(untagged)]
@@ -41,7 +41,10 @@ impl Sheet {
     }
 
     /// The rows with their decisions. `conflicts` holds the other sides of a disagreement.
-    pub fn shortlist(rows: &[ShortlistRow], horizon: Horizon, log: &ReviewLog) -> Self {
+    pub fn shortlist(rows: &[ShortlistRow], horizon: Horizon, issuer: Issuer<'_>, log: &ReviewLog) -> Self {
+        let verdict = issuer.verdict();
+        let band =
+            |row: &ShortlistRow| issuer.track_record?.band(row.percentile?).filter(|band| band.patents > 0);
         let current = |row: &ShortlistRow| log.review(&row.patent_id).map(|review| review.current);
         let rivals =
             |row: &ShortlistRow| log.review(&row.patent_id).into_iter().flat_map(|review| review.rivals);
@@ -71,8 +74,31 @@ impl Sheet {
                 ("reviewer", &|row| current(row).map(|event| event.reviewer.as_str()).into()),
                 ("decided_at", &|row| current(row).map(|event| event.at.to_string()).as_deref().into()),
                 ("conflicts", &|row| Cell::list(rivals(row).map(describe))),
+                ("model", &|row| row.score.map(|_| issuer.model).into()),
+                ("model_dated", &|row| row.score.map(|_| issuer.dated).into()),
+                ("back_test", &|row| row.score.map(|_| verdict.as_str()).into()),
+                ("back_test_hit_rate", &|row| band(row).map(|band| band.rate().value).into()),
+                ("back_test_base_rate", &|_| issuer.track_record.map(|record| record.base_rate()).into()),
             ],
         )
+    }
+
+    /// Adds what a portfolio knows about each of the `rows` that this sheet was made from.
+    pub fn with_holdings(mut self, rows: &[ShortlistRow], holdings: &[Holding], today: NaiveDate) -> Self {
+        let columns: [Column<'_, Holding>; 5] = [
+            ("status", &|holding| holding.status.as_deref().into()),
+            ("citation_percentile", &|holding| holding.citation_percentile.into()),
+            ("outlook_percentile", &|holding| holding.outlook_percentile.into()),
+            ("computed_fee_due", &|holding| holding.next_fee(today).map(|fee| fee.due).into()),
+            ("computed_grace_ends", &|holding| holding.next_fee(today).map(|fee| fee.grace_ends).into()),
+        ];
+        let holdings: BTreeMap<_, _> = holdings.iter().map(|holding| (&holding.patent_id, holding)).collect();
+        self.columns.extend(columns.map(|(name, _)| name));
+        for (cells, row) in self.rows.iter_mut().zip(rows) {
+            let holding = holdings.get(&row.patent_id);
+            cells.extend(columns.map(|(_, cell)| holding.map_or(Cell::Empty, |holding| cell(holding))));
+        }
+        self
     }
 
     /// Adds a column that says so on every row, if the patents are invented.

@@ -64,6 +64,8 @@ pub struct ShortlistQuery {
     pub owner: Option<String>,
     /// Words that must all be in the title, abstract or owner; or a patent number.
     pub text: Option<String>,
+    /// A category of an applied classifier. Whoever gathers the candidates applies it.
+    pub category: Option<String>,
     pub horizon: Horizon,
     /// Only the patents whose forecast percentile reaches this.
     pub min_percentile: Option<f32>,
@@ -143,10 +145,10 @@ pub struct ShortlistRow {
     pub owner: Option<String>,
     /// The primary CPC subclass.
     pub class: Option<String>,
-    /// As in [`Forecast`](crate::Forecast).
-    pub score: f32,
+    /// As in [`Forecast`](crate::Forecast). Without forecasts, rows are ranked by their citations so far.
+    pub score: Option<f32>,
     pub probability: Option<f32>,
-    pub percentile: f32,
+    pub percentile: Option<f32>,
     pub citations_so_far: u32,
     /// As in [`PatentDetail`](crate::PatentDetail).
     pub in_training: bool,

@@ -24,7 +24,7 @@ fn the_api_and_the_command_line_agree() {
     let page: Shortlist = server.get("/shortlist?year=2020&horizon=5&offset=3&limit=1");
     let printed = &site.json(&["shortlist", "--year", "2020", "--horizon", "5"])[3];
     assert_eq!(printed["patent_id"], page.rows[0].patent_id.as_str());
-    assert_eq!(printed["score"].as_f64().unwrap() as f32, page.rows[0].score);
+    assert_eq!(printed["score"].as_f64().map(|score| score as f32), page.rows[0].score);
 
     let detail: PatentDetail = server.get(&format!("/patents/{MARKUP_PATENT}"));
     assert_eq!(detail, serde_json::from_value(site.json(&["show", MARKUP_PATENT])).unwrap());
@@ -73,7 +73,9 @@ fn later_grants_are_later_and_the_map_has_every_row() {
     let citers = |row| CORPUS.citations(row).iter().filter(|citation| CORPUS.row(&citation.citing).is_some());
     let row = CORPUS.rows().find(|&row| citers(row).count() == 3).unwrap();
     let later: Later = server.get(&format!("/patents/{}/later", CORPUS.patent(row).number));
-    assert!(later.citing.iter().map(|node| &node.patent_id).eq(citers(row).map(|citation| &citation.citing)));
+    let inside = later.citing.iter().filter(|node| !node.title.is_empty());
+    assert!(inside.map(|node| &node.patent_id).eq(citers(row).map(|citation| &citation.citing)));
+    assert_eq!(later.citations as usize, CORPUS.citations(row).len());
     assert!(!later.look_alikes.is_empty());
     assert!(later.look_alikes.iter().all(|node| node.granted > CORPUS.patent(row).granted));
 

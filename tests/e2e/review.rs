@@ -110,6 +110,12 @@ fn a_saved_shortlist_stays_as_issued_and_has_its_own_decisions() {
     let kept: Shortlist = server.get("/shortlist?list=mine");
     assert_eq!((kept.rows, kept.progress), (issued.rows, issued.progress));
     assert_eq!(server.get::<PatentDetail>(&format!("/patents/{}?list=mine", patents[0])), detail);
+    let csv = server.fetch("/export.csv?list=mine").text().unwrap();
+    assert_eq!(
+        csv.matches(&format!(",{},{},not back-tested,", saved.model, saved.model_dated)).count(),
+        5,
+        "{csv}"
+    );
     assert_eq!(server.get::<Vec<SavedList>>("/lists"), [SavedList { superseded: true, ..saved }]);
 }
 

@@ -26,7 +26,7 @@ fn interval(estimate: Estimate, show: fn(f32) -> String) -> String {
     format!("{} to {}", show(estimate.low), show(estimate.high))
 }
 
-pub fn back_test(record: &TrackRecord, invented: bool) -> AnyView {
+pub fn back_test(record: &TrackRecord) -> AnyView {
     let metrics = record.metrics;
     let tile = |name: &'static str, estimate: Estimate, show: fn(f32) -> String, meaning: String| {
         view! {
@@ -58,6 +58,15 @@ pub fn back_test(record: &TrackRecord, invented: bool) -> AnyView {
             "How often a highly cited patent outranks another. Chance is 0.50.".into(),
         ),
         tile(
+            "Hits in the top 50",
+            metrics.precision_at_50,
+            percent,
+            format!(
+                "The share of a cohort’s first 50 that became highly cited. Chance is {}.",
+                percent(record.base_rate())
+            ),
+        ),
+        tile(
             "Average precision",
             metrics.average_precision,
             decimal,
@@ -75,7 +84,7 @@ pub fn back_test(record: &TrackRecord, invented: bool) -> AnyView {
         <section class="card back-test">
             <h2>{format!("Back-test of the {}-year forecast", record.horizon)}</h2>
             <p class="faint">{summary}</p>
-            {wording::cautions(record, invented).into_iter().map(caution).collect_view()}
+            {wording::cautions(record).into_iter().map(caution).collect_view()}
             <dl class="tiles">{tiles}</dl>
             <div class="halves">
                 {plot("Became highly cited, by forecast", bands.collect(), percent)}

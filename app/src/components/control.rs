@@ -65,6 +65,33 @@ pub fn menu_item(name: &'static str, help: &'static str, on_click: impl Fn() + '
     view! { <button on:click=move |_| on_click()>{name}<small>{help}</small></button> }.into_any()
 }
 
+/// Buttons side by side, of which one is pressed.
+pub fn segments<T: Copy + PartialEq + Send + 'static>(
+    label: &'static str,
+    choices: &'static [(T, &'static str)],
+    chosen: impl Fn() -> T + Copy + Send + 'static,
+    choose: impl Fn(T) + Copy + 'static,
+) -> AnyView {
+    let button = |&(choice, name): &(T, &'static str)| {
+        view! { <button type="button" aria-pressed=move || (chosen() == choice).to_string() on:click=move |_| choose(choice)>{name}</button> }
+    };
+    view! { <div class="segments" role="group" aria-label=label>{choices.iter().map(button).collect_view()}</div> }.into_any()
+}
+
+/// A column's name, as the button that sorts by it.
+pub fn sorter(
+    name: &'static str,
+    ascending: impl Fn() -> Option<bool> + Copy + Send + 'static,
+    sort: impl Fn() + 'static,
+) -> AnyView {
+    view! {
+        <button class="sorter" title=format!("Sort by {}", name.to_lowercase()) aria-pressed=move || ascending().is_some().to_string() on:click=move |_| sort()>
+            {name}{move || ascending().map(|ascending| if ascending { " ↑" } else { " ↓" })}
+        </button>
+    }
+    .into_any()
+}
+
 /// A drop-down list of `choices`, each with its wording.
 pub fn select<T: Clone + PartialEq + Send + Sync + 'static>(
     label: &'static str,

@@ -1,6 +1,6 @@
 //! The ways that a list and its decisions leave the app as files.
 
-use citecast_shared::{ReviewLog, Sheet, ShortlistQuery};
+use citecast_shared::{Bundle, ReviewLog, Sheet, ShortlistQuery};
 use leptos::prelude::*;
 use wasm_bindgen::UnwrapThrowExt;
 
@@ -63,9 +63,13 @@ pub fn save_json(app: App) {
 
 fn save_csv(app: App, offline: &Offline) {
     let query = ShortlistQuery { offset: 0, limit: None, ..app.router.query.get_untracked() };
-    let sheet = |log: &ReviewLog| {
-        Sheet::shortlist(&query.select_entries(&offline.bundle.entries, log).rows, query.horizon, log)
-    };
+    let sheet =
+        |log: &ReviewLog| {
+            let Bundle { entries, overview, list, portfolio, .. } = &offline.bundle;
+            let rows = query.select_entries(entries, log).rows;
+            Sheet::shortlist(&rows, query.horizon, overview.issuer(Some(list), query.horizon), log)
+                .with_holdings(&rows, &portfolio.holdings, browser::today())
+        };
     let csv = untrack(|| {
         app.reviews.with_log(sheet).marked(app.invented()).with_notice().to_csv_for_spreadsheets()
     });

@@ -3,18 +3,17 @@
 use std::time::Duration;
 
 use chrono::{Datelike, NaiveDate, Weekday};
-use citecast_shared::{Facet, Horizon, HorizonStatus, Id, ListSource, NewList, Overview, ShortlistQuery};
+use citecast_shared::{Facet, Horizon, HorizonStatus, Id, Overview, ShortlistQuery};
 use leptos::prelude::*;
 
 use super::{
-    control::{name_dialog, select},
-    export::export_menu,
+    control::select,
     icon::{self, icon},
 };
 use crate::{
     browser,
-    route::{Page, Route},
-    state::{App, last_review},
+    route::Route,
+    state::{App, home, last_review},
     wording::{count, counted, day, percent},
 };
 
@@ -26,7 +25,8 @@ enum Period {
     All,
 }
 
-pub fn filters() -> impl IntoView {
+/// `actions` go at its far end.
+pub fn filters(actions: AnyView) -> impl IntoView {
     let app = App::get();
     let query = app.router.query;
     browser::on_key(|key| (key == "/").then(|| browser::focus("#search")).is_some());
@@ -35,6 +35,7 @@ pub fn filters() -> impl IntoView {
     };
     let (classes, owners) =
         (facets(|overview| &overview.corpus.classes), facets(|overview| &overview.corpus.owners));
+    let forecasts = Memo::new(move |_| app.forecasts());
     let has_classes = Memo::new(move |_| !classes().is_empty() || query.read().class.is_some());
     view! {
         <search class="filters" aria-label="Shortlist filters">
@@ -46,11 +47,10 @@ pub fn filters() -> impl IntoView {
             {period(app)}
             {move || has_classes.get().then(|| text_filter("class", "CPC class", |query| &mut query.class, classes))}
             {text_filter("owner", "Owner", |query| &mut query.owner, owners)}
-            {horizon(app)}
+            {move || forecasts.get().then(|| horizon(app))}
             {budget(app)}
             <span class="spacer"></span>
-            {save_list(app)}
-            {export_menu()}
+            {actions}
         </search>
     }
 }
@@ -65,7 +65,7 @@ fn list_choice(app: App) -> AnyView {
         let saved =
             untrack(|| app.lists.get()).and_then(|lists| lists.iter().find(|list| list.id == id).cloned());
         app.router.go(|route| {
-            *route = saved.map_or(Route::to(Page::Desk), |list| Route::of_list(Page::Desk, &list))
+            *route = saved.map_or(home(app.source, route.page), |list| Route::of_list(route.page, &list))
         });
     };
     select("List", choices, move || app.list.get(), open)
@@ -113,7 +113,14 @@ fn period(app: App) -> impl IntoView {
         ShortlistQuery { week: Some(_), .. } => Period::Week,
         ShortlistQuery { year: Some(year), .. } => Period::Year(year),
         ShortlistQuery { since: Some(day), .. } => Period::Since(day),
-        query if query.all_years || query.list.is_some() || app.source.offline().is_some() => Period::All,
+        query
+            if query.all_years
+                || query.list.is_some()
+                || app.source.offline().is_some()
+                || !app.forecasts() =>
+        {
+            Period::All
+        }
         _ => Period::Year(last_grant().year()),
     };
     let choices = move || {
@@ -207,28 +214,4 @@ fn budget(app: App) -> AnyView {
     };
     let choose = move |budget| app.router.filter(|query| (query.top, query.min_percentile) = budget);
     select("Review budget", choices, chosen, choose)
-}
-
-fn save_list(app: App) -> Option<AnyView> {
-    let server = app.source.server()?;
-    let asking = RwSignal::new(false);
-    let answer = move |name: Option<String>| {
-        asking.set(false);
-        let Some(name) = name else { return };
-        let source = ListSource::Shortlist(ShortlistQuery { offset: 0, ..app.router.query.get_untracked() });
-        app.attempt("Saving the list…", async move {
-            app.reviews.send().await?;
-            let list = server.save_list(&NewList { id: browser::random_id(), name, source }).await?;
-            app.lists.refresh();
-            app.router.go(|route| *route = Route::of_list(Page::Desk, &list));
-            Ok(format!("Saved {} as “{}”", counted(list.patents, "patent"), list.name))
-        });
-    };
-    let help =
-        "A saved list keeps these patents and their forecasts as they are today, and has its own decisions.";
-    let view = view! {
-        <button on:click=move |_| asking.set(true)>"Save as list"</button>
-        {move || asking.get().then(|| name_dialog("Save this shortlist", help, String::new(), answer))}
-    };
-    Some(view.into_any())
 }

@@ -1,6 +1,6 @@
 //! A patent's forecast: what it is, how often such forecasts were right, and why it was made.
 
-use citecast_shared::{Contribution, Forecast, Horizon, Overview, PatentDetail};
+use citecast_shared::{Contribution, Forecast, Horizon, Outcome, Overview, PatentDetail};
 use leptos::prelude::*;
 
 use super::status::{caution, css_percent};
@@ -18,14 +18,13 @@ pub fn forecast(patent: &PatentDetail, horizon: Horizon) -> AnyView {
         let Some(forecast) = forecast else {
             return caution(reason.unwrap_or_else(|| format!("This patent has no {horizon}-year forecast.")));
         };
-        let fitted = "The model learned from this patent’s citations, so this is a fit, not a forecast.";
+        let outcome = patent.outcomes.iter().find(|outcome| outcome.horizon == horizon);
         view! {
-            {headline(forecast, overview)}
-            {outcome(patent, horizon)}
+            {outcome.map_or_else(|| expected(forecast, overview), |outcome| happened(outcome, forecast))}
             {reason.filter(|_| forecast.probability.is_none()).map(|reason| caution(format!("Uncalibrated. {reason}")))}
-            {patent.in_training.then(|| caution(fitted))}
+            {patent.in_training.then(|| caution(wording::FITTED))}
             <h3>"Track record"</h3>
-            {track_record(forecast, overview)}
+            {track_record(app, forecast)}
             <h3>"Why"</h3>
             {why(forecast)}
         }
@@ -34,7 +33,7 @@ pub fn forecast(patent: &PatentDetail, horizon: Horizon) -> AnyView {
     view! { <section class="forecast" aria-label="Forecast">{content}</section> }.into_any()
 }
 
-fn headline(forecast: &Forecast, overview: &Overview) -> AnyView {
+fn expected(forecast: &Forecast, overview: &Overview) -> AnyView {
     let (horizon, standing) = (forecast.horizon, wording::standing(forecast.percentile));
     let (figure, meaning, context) = match forecast.probability {
         Some(chance) => {
@@ -52,33 +51,45 @@ fn headline(forecast: &Forecast, overview: &Overview) -> AnyView {
             "A rank, not a chance".into(),
         ),
     };
+    headline(figure, meaning, context)
+}
+
+/// A window that has closed leads with what happened in it.
+fn happened(outcome: &Outcome, forecast: &Forecast) -> AnyView {
+    let verdict = if outcome.highly_cited { "it became highly cited" } else { "not highly cited" };
+    let standing = wording::standing(forecast.percentile).to_lowercase();
+    let chance =
+        forecast.probability.map(|chance| format!(", a {} chance", percent(chance))).unwrap_or_default();
+    headline(
+        counted(outcome.citations, "citation"),
+        format!("in its first {} years: {verdict}", outcome.horizon),
+        format!("Scored at grant: {standing}{chance}"),
+    )
+}
+
+fn headline(figure: String, meaning: String, context: String) -> AnyView {
     view! { <div class="headline"><strong>{figure}</strong><div><p>{meaning}</p><p class="faint">{context}</p></div></div> }
         .into_any()
 }
 
-fn outcome(patent: &PatentDetail, horizon: Horizon) -> Option<AnyView> {
-    let outcome = patent.outcomes.iter().find(|outcome| outcome.horizon == horizon)?;
-    let verdict =
-        if outcome.highly_cited { "so it became highly cited" } else { "so it did not become highly cited" };
-    let text = format!(" {} in {horizon} years, {verdict}.", counted(outcome.citations, "citation"));
-    Some(view! { <p><b>"What happened:"</b>{text}</p> }.into_any())
-}
-
-fn track_record(forecast: &Forecast, overview: &Overview) -> AnyView {
-    let record = overview.track_records.iter().find(|record| record.horizon == forecast.horizon);
-    let (text, cautions) = match record {
-        Some(record) => (
-            wording::track_record(record, forecast.percentile),
-            wording::cautions(record, overview.corpus.invented),
-        ),
-        None => (
-            format!(
-                "The {}-year forecast has no back-test yet, so its accuracy is unknown.",
+fn track_record(app: App, forecast: &Forecast) -> AnyView {
+    let tested = app.with_issuer(|issuer| {
+        issuer
+            .track_record
+            .map(|record| (wording::track_record(record, forecast.percentile), wording::cautions(record)))
+    });
+    let (text, cautions) = tested.flatten().unwrap_or_else(|| {
+        let text = match app.invented() {
+            true => {
+                "Invented patents are not back-tested: the result would say nothing about real ones.".into()
+            }
+            false => format!(
+                "This {}-year forecast has no back-test, so its accuracy is unknown.",
                 forecast.horizon
             ),
-            Vec::new(),
-        ),
-    };
+        };
+        (text, Vec::new())
+    });
     view! {
         <p class="record">{text}" "<a class="screen-only" href=Route::to(Page::Model).to_string()>"Details"</a></p>
         {cautions.into_iter().map(caution).collect_view()}

@@ -13,7 +13,7 @@ use crate::{
     browser,
     route::Page,
     state::{App, home},
-    wording::{counted, day},
+    wording::{self, counted, day},
 };
 
 /// Patents are granted weekly, so by this many days at least two issues are missing.
@@ -22,11 +22,26 @@ const STALE_DAYS: i64 = 21;
 pub fn header() -> impl IntoView {
     let app = App::get();
     let pages: &[_] = match app.source.server() {
-        Some(_) => {
-            &[(Page::Desk, "Review"), (Page::Lists, "Lists"), (Page::Model, "Model"), (Page::Data, "Data")]
-        }
-        None => &[(Page::Desk, "Review"), (Page::Portfolio, "Portfolio"), (Page::Model, "Model")],
+        Some(_) => &[
+            (Page::Desk, "Review"),
+            (Page::Portfolio, "Portfolio"),
+            (Page::Map, "Map"),
+            (Page::Lists, "Lists"),
+            (Page::Model, "Model"),
+            (Page::Data, "Data"),
+        ],
+        None => &[
+            (Page::Desk, "Review"),
+            (Page::Portfolio, "Portfolio"),
+            (Page::Map, "Map"),
+            (Page::Model, "Model"),
+        ],
     };
+    // A corpus with no forecast is itself a portfolio. Otherwise a server's portfolios are among its lists.
+    let one_portfolio = Memo::new(move |_| {
+        app.source.offline().is_some()
+            || app.with_overview(|overview| overview.model.forecasts()) == Some(false)
+    });
     // Coming back to the desk finds it as it was left.
     let desk = Memo::new(move |left: Option<&String>| match app.router.page.get() {
         Ok(Page::Desk) => app.router.href(|_| ()),
@@ -35,7 +50,7 @@ pub fn header() -> impl IntoView {
     let link = move |&(page, name): &(Page, &'static str)| {
         let here = move || match app.router.page.get() {
             Ok(Page::Sheet) => page == Page::Desk,
-            Ok(Page::Portfolio) => matches!(page, Page::Portfolio | Page::Lists),
+            Ok(Page::Portfolio) if !one_portfolio.get() => page == Page::Lists,
             shown => shown == Ok(page),
         };
         let href = move || if page == Page::Desk { desk.get() } else { home(app.source, page).to_string() };
@@ -43,7 +58,7 @@ pub fn header() -> impl IntoView {
             (page == Page::Data && app.busy())
                 .then(|| view! { <span class="pulse" title="A job is running"></span> })
         };
-        view! { <a href=href aria-current=move || here().then_some("page")>{name}{busy}</a> }
+        view! { <a href=href hidden=move || page == Page::Portfolio && !one_portfolio.get() aria-current=move || here().then_some("page")>{name}{busy}</a> }
     };
     let switch_theme = move || {
         app.dark.update(|dark| *dark = !*dark);
@@ -59,7 +74,10 @@ pub fn header() -> impl IntoView {
             <nav aria-label="Pages">{pages.iter().map(link).collect_view()}</nav>
             {invented}
             <span class="spacer"></span>
-            {move || freshness(app)}
+            <div class="provenance">
+                <span title="The model behind these scores. It learned from nothing after its date.">{move || app.with_issuer(wording::issuer)}</span>
+                {move || freshness(app)}
+            </div>
             {saving(app)}
             {reviewer(app)}
             {icon_button(icon::MOON, "Switch between light and dark", switch_theme)}

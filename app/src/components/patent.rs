@@ -42,7 +42,7 @@ pub fn front_page(patent: &PatentDetail) -> AnyView {
         ("Inventors", patent.inventors.join("; ")),
         ("CPC", patent.classes.join(", ")),
         ("Cites", format!("{} known to this corpus", counted(patent.references, "patent"))),
-        ("Cited by", format!("{} so far, unseen by the forecast", count(patent.citations_so_far))),
+        ("Cited by", format!("{} so far", count(patent.citations_so_far))),
     ];
     view! { <section><h3>"Front page"</h3>{definitions(facts)}</section> }.into_any()
 }

@@ -27,7 +27,8 @@ const KEYS: [(&str, &[(&str, &str)]); 3] = [
         "Neighbourhood",
         &[
             ("v", "Graph, timeline or table"),
-            ("] [", "Next or previous earlier grant"),
+            ("c l", "Later citations, or look-alikes"),
+            ("] [", "Next or previous grant"),
             ("o", "Open it"),
             ("x b", "Expand it, or go back"),
             ("+ - f", "Zoom in, zoom out or fit"),

@@ -8,6 +8,7 @@ use leptos::{html, prelude::*};
 use web_sys::{ScrollIntoViewOptions, ScrollLogicalPosition};
 
 use super::{
+    control,
     decision::verdict_mark,
     icon::{self, icon},
     pager::pager,
@@ -89,10 +90,12 @@ fn cautions(app: App, in_training: bool) -> Vec<AnyView> {
             wording::day(list.observed_until)
         )
     });
-    let fitted = in_training.then(|| {
-        "The model learned from patents on this page, so their scores are a fit, not a forecast.".into()
-    });
-    [uncalibrated, superseded, fitted].into_iter().flatten().map(caution).collect()
+    let fitted = in_training
+        .then(|| "Scores marked “fit” are not forecasts: the model learned from those patents.".into());
+    let chance = app.with_issuer(|issuer| issuer.track_record.is_some_and(|record| !record.beats_chance()));
+    let chance = (chance == Some(true)).then(|| wording::CHANCE.to_owned());
+    let unscored = (!app.forecasts()).then(|| "There is no forecast, so the most cited come first.".into());
+    [unscored, chance, uncalibrated, superseded, fitted].into_iter().flatten().map(caution).collect()
 }
 
 fn nothing(app: App) -> AnyView {
@@ -119,24 +122,22 @@ fn table(app: App, rows: Vec<ShortlistRow>, selected: Memo<Option<PatentNumber>>
     let sorter = move |key: SortKey, name: &'static str| {
         let order = move || app.router.query.with(|query| (query.sort == key).then_some(query.reverse));
         let ascending = matches!(key, SortKey::Title | SortKey::Owner);
-        let sort = move |_| {
+        let sort = move || {
             app.router
                 .filter(|query| (query.reverse, query.sort) = (query.sort == key && !query.reverse, key))
         };
-        view! {
-            <button class="sorter" title=format!("Sort by {}", name.to_lowercase()) aria-pressed=move || order().is_some().to_string() on:click=sort>
-                {name}{move || order().map(|reverse| if ascending != reverse { " ↑" } else { " ↓" })}
-            </button>
-        }
+        control::sorter(name, move || order().map(|reverse| ascending != reverse), sort)
     };
+    let (forecasts, closed) =
+        (rows.iter().any(|row| row.score.is_some()), rows.iter().any(|row| row.outcome.is_some()));
     view! {
-        <table class="rows">
+        <table class="rows" class:closed=closed>
             <thead>
                 <tr>
                     <th class="rank">"#"</th>
                     <th>{sorter(SortKey::Title, "Title")}{sorter(SortKey::Granted, "Granted")}{sorter(SortKey::Owner, "Owner")}</th>
                     <th class="cited">{sorter(SortKey::Citations, "Cited")}</th>
-                    <th class="outlook">{sorter(SortKey::Score, "Forecast")}</th>
+                    {forecasts.then(|| view! { <th class="outlook">{sorter(SortKey::Score, if closed { "Score" } else { "Forecast" })}</th> })}
                 </tr>
             </thead>
             <tbody>{rows.into_iter().map(|patent| row(app, patent, selected)).collect_view()}</tbody>
@@ -170,18 +171,13 @@ fn row(app: App, row: ShortlistRow, selected: Memo<Option<PatentNumber>>) -> Any
         let noted = decision.with(|decision| !decision.note.is_empty() || !decision.tags.is_empty());
         noted.then(|| view! { <span role="img" aria-label="Has a note or tags">{icon(icon::NOTE)}</span> })
     };
-    let alike = row.near_identical.len() as u32;
+    let (alike, outlook) = (row.near_identical.len() as u32, outlook(&row));
     let mut facts =
         [Some(wording::number(&row.patent_id)), row.owner, Some(wording::day(row.granted)), row.class];
     // A narrow pane cuts the line short, and must not cut off what the rows are sorted by.
     if app.router.query.read_untracked().sort == SortKey::Granted {
         facts.swap(1, 2);
     }
-    let highly_cited = row.outcome.is_some_and(|outcome| outcome.highly_cited);
-    let (figure, help) = match row.probability {
-        Some(chance) => (wording::percent(chance), "Chance of becoming highly cited"),
-        None => (wording::standing(row.percentile), "Rank of its score"),
-    };
     view! {
         <tr node_ref=element data-patent=row.patent_id.to_string() aria-current=move || is_selected.get().then_some("true")
             data-verdict=move || decision.read().verdict.map(|verdict| verdict.as_str())
@@ -195,11 +191,27 @@ fn row(app: App, row: ShortlistRow, selected: Memo<Option<PatentNumber>>) -> Any
                     <span class="clip">{facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")}</span>
                 </div>
             </td>
-            <td class="cited" class:high=highly_cited title=if highly_cited { "Citations so far. It became highly cited." } else { "Citations so far" }>
-                {highly_cited.then_some("★ ")}{count(row.citations_so_far)}
-            </td>
-            <td class="outlook" title=help><b>{figure}</b>{meter(row.probability.unwrap_or(row.percentile / 100.0))}</td>
+            <td class="cited" title="Citations so far">{count(row.citations_so_far)}</td>
+            {outlook}
         </tr>
     }
     .into_any()
+}
+
+/// The forecast; or, once its window has closed, the outcome above it.
+fn outlook(row: &ShortlistRow) -> Option<AnyView> {
+    let percentile = row.percentile?;
+    let (figure, help) = match row.probability {
+        Some(chance) => (wording::percent(chance), "Chance of becoming highly cited"),
+        None => (wording::standing(percentile), "Rank of its score"),
+    };
+    let (kind, help) = if row.in_training { ("fit ", wording::FITTED) } else { ("", help) };
+    let content = match row.outcome {
+        Some(outcome) => {
+            let verdict = if outcome.highly_cited { "Highly cited" } else { "Not highly cited" };
+            view! { <span class="outcome" class:high=outcome.highly_cited>{verdict}</span><small>{kind}{figure}</small> }.into_any()
+        }
+        None => view! { <small>{kind}</small><b>{figure}</b>{meter(row.probability.unwrap_or(percentile / 100.0))} }.into_any(),
+    };
+    Some(view! { <td class="outlook" title=help>{content}</td> }.into_any())
 }

@@ -8,6 +8,7 @@ use super::icon::{self, icon, icon_button};
 use crate::{
     source::Error,
     state::{App, Remote, Toast},
+    wording,
 };
 
 /// The answer; or what stands in for it. The last answer is dimmed while the next is fetched.
@@ -26,8 +27,11 @@ pub fn answer<T: PartialEq + Send + Sync + 'static>(
 }
 
 pub fn loading() -> AnyView {
-    view! { <div class="state loading" role="status"><span class="spinner"></span>"Loading…"</div> }
-        .into_any()
+    working("Loading…")
+}
+
+pub fn working(doing: &'static str) -> AnyView {
+    view! { <div class="state loading" role="status"><span class="spinner"></span>{doing}</div> }.into_any()
 }
 
 pub fn empty(title: impl Into<String>, advice: impl IntoView + 'static) -> AnyView {
@@ -54,6 +58,12 @@ pub fn caution(text: impl Into<String>) -> AnyView {
 /// A bar filled to a share from 0 to 1. The figure is always written beside it.
 pub fn meter(share: f32) -> AnyView {
     view! { <span class="meter"><i style:width=css_percent(share)></i></span> }.into_any()
+}
+
+/// A percentile in words and as a bar. A score that the model was `fitted` to is marked.
+pub fn standing(percentile: f32, fitted: bool) -> AnyView {
+    let mark = fitted.then(|| view! { <small class="faint" title=wording::FITTED>"fit "</small> });
+    (mark, wording::standing(percentile), meter(percentile / 100.0)).into_any()
 }
 
 pub fn css_percent(share: f32) -> String {

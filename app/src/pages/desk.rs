@@ -1,6 +1,6 @@
 //! The review desk: shortlist, neighbourhood and detail, side by side.
 
-use citecast_shared::{HorizonStatus, PatentNumber, Shortlist};
+use citecast_shared::{HorizonStatus, ListSource, PatentNumber, Shortlist, ShortlistQuery};
 use leptos::{html, prelude::*};
 
 use crate::{
@@ -8,11 +8,13 @@ use crate::{
     components::{
         decision::{self, VERDICTS, decision_panel},
         evidence::{self, Evidence},
+        export::export_menu,
         filters::filters,
         forecast::forecast,
         icon::{self, icon},
         pager::PAGE,
         patent,
+        save_list::save_list,
         shortlist::shortlist,
         status,
     },
@@ -34,13 +36,19 @@ pub(super) fn desk() -> AnyView {
     let unavailable = Memo::new(move |_| {
         let card =
             app.with_overview(|overview| overview.model.horizon(app.router.query.read().horizon).clone());
-        card.filter(|card| card.status == HorizonStatus::Unavailable)
+        card.filter(|card| card.status == HorizonStatus::Unavailable && app.forecasts())
     });
     let content = move || match unavailable.get() {
         Some(card) => status::empty(format!("There is no {}-year forecast", card.horizon), card.reason),
         None => untrack(|| Desk::new(app).panes()),
     };
-    view! { <h1 class="unseen">"Review desk"</h1>{filters()}{content} }.into_any()
+    let help =
+        "A saved list keeps these patents and their forecasts as they are today, and has its own decisions.";
+    let save = save_list(help, move || {
+        ListSource::Shortlist(ShortlistQuery { offset: 0, ..app.router.query.get() })
+    });
+    view! { <h1 class="unseen">"Review desk"</h1>{filters((save, export_menu()).into_any())}{content} }
+        .into_any()
 }
 
 impl Desk {
@@ -135,7 +143,6 @@ impl Desk {
         );
         let scroller = NodeRef::<html::Div>::new();
         Effect::new(move || _ = detail.get().and(scroller.get()).map(|scroller| scroller.set_scroll_top(0)));
-        let horizon = Memo::new(move |_| app.router.query.read().horizon);
         let alike = Memo::new(move |_| {
             let (page, patent) = (shortlist.get()?, detail.get()?);
             page.rows
@@ -150,7 +157,7 @@ impl Desk {
                 view! { <a href=href title="A page to print (p)">{icon(icon::SHEET)}"Evidence sheet"</a> };
             view! {
                 {patent::heading(&patent, sheet.into_any())}
-                {forecast(&patent, horizon.get())}
+                {forecast(&patent, app.router.horizon.get())}
                 {patent::abstract_text(&patent)}
                 {patent::claims(&patent)}
                 {patent::front_page(&patent)}

@@ -7,6 +7,7 @@ use super::column;
 use crate::{
     browser,
     components::{
+        control::segments,
         icon::{self, icon},
         status,
     },
@@ -31,7 +32,7 @@ pub(super) fn lists(server: &'static Server) -> AnyView {
         }
         view! {
             <table class="plain">
-                <thead><tr><th>"Name"</th><th>"Kind"</th><th class="figure">"Patents"</th><th>"Saved"</th><th>"Data to"</th><td></td></tr></thead>
+                <thead><tr><th>"Name"</th><th>"Kind"</th><th class="figure">"Patents"</th><th>"Saved"</th><th>"Scored by"</th><td></td></tr></thead>
                 <tbody>{lists.iter().map(row).collect_view()}</tbody>
             </table>
         }
@@ -59,8 +60,8 @@ fn row(list: &SavedList) -> AnyView {
             <td>{kind}</td>
             <td class="figure">{count(list.patents)}</td>
             <td>{browser::moment(list.created)}</td>
-            <td>{day(list.observed_until)}</td>
-            <td><a class="button" href=href(Page::Desk)>"Review"</a>" "<a class="button" href=href(Page::Portfolio)>"Overview"</a></td>
+            <td>{format!("{}, dated {}", list.model, day(list.model_dated))}</td>
+            <td><a class="button" href=href(Page::Desk)>"Review"</a>" "<a class="button" href=href(Page::Portfolio)>"Overview"</a>" "<a class="button" href=href(Page::Map)>"Map"</a></td>
         </tr>
     }
     .into_any()
@@ -98,9 +99,6 @@ fn new_portfolio(app: App, server: &'static Server) -> AnyView {
             .map(|owner| view! { <option value=owner.name>{counted(owner.patents, "patent")}</option> })
             .collect_view()
     };
-    let tab = move |choice: bool, label: &'static str| {
-        view! { <button type="button" aria-pressed=move || (by_owner.get() == choice).to_string() on:click=move |_| by_owner.set(choice)>{label}</button> }
-    };
     let members = move || {
         match by_owner.get() {
         true => view! {
@@ -120,7 +118,7 @@ fn new_portfolio(app: App, server: &'static Server) -> AnyView {
     view! {
         <form class="card stack" on:submit=submit>
             <h2>"New portfolio"</h2>
-            <div class="segments" role="group" aria-label="Choose patents">{tab(true, "By owner")}{tab(false, "By number")}</div>
+            {segments("Choose patents", &[(true, "By owner"), (false, "By number")], move || by_owner.get(), move |choice| by_owner.set(choice))}
             {members}
             <label class="field">"Name (optional)"<input name="name" maxlength="100" autocomplete="off" bind:value=name /></label>
             <button class="primary">"Make the portfolio"</button>

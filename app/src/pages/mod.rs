@@ -3,6 +3,7 @@
 mod data;
 mod desk;
 mod lists;
+mod map;
 mod model;
 mod portfolio;
 mod sheet;
@@ -43,6 +44,7 @@ fn page(app: App, page: Page) -> AnyView {
     let (title, content) = match (page, app.source.server()) {
         (Page::Desk, _) => ("Review", desk::desk()),
         (Page::Sheet, _) => ("Evidence sheet", sheet::sheet()),
+        (Page::Map, _) => ("Map", map::map()),
         (Page::Model, _) => ("Model", model::model()),
         (Page::Lists, Some(server)) => ("Lists", lists::lists(server)),
         (Page::Data, Some(server)) => ("Data", data::data(server)),

@@ -18,13 +18,18 @@ pub(super) fn model() -> AnyView {
     let app = App::get();
     let content = move || {
         app.with_overview(|overview| {
-            let records = overview.track_records.iter().map(|record| back_test(record, overview.corpus.invented));
+            if !overview.model.forecasts() {
+                let reason = overview.model.horizon(Horizon::default()).reason.clone();
+                return view! { <section class="card">{status::empty("There is no forecast", reason)}</section> }.into_any();
+            }
+            let records = overview.track_records.iter().map(back_test);
             let untested = overview.track_records.is_empty().then(|| {
                 let advice = move || match Horizon::ALL.into_iter().any(|horizon| app.back_testing(horizon)) {
+                    _ if app.invented() => "A back-test on invented patents would say nothing about real ones. Load your own to get one.",
                     true => "One is running, and will appear here. Until then the accuracy is unknown.",
                     false => "It needs grants whose windows have closed. Until one has run, the accuracy is unknown.",
                 };
-                view! { <section class="card">{status::empty("No back-test yet", advice)}</section> }
+                view! { <section class="card">{status::empty("No back-test", advice)}</section> }
             });
             view! {
                 {untested}
@@ -32,6 +37,7 @@ pub(super) fn model() -> AnyView {
                 {horizons(app, overview)}
                 <div class="halves">{about(overview)}{terms()}</div>
             }
+            .into_any()
         })
     };
     column(view! {
@@ -56,8 +62,9 @@ fn horizons(app: App, overview: &Overview) -> AnyView {
             format!("Scores come with chances, fitted on {}.", counted(card.closed_windows, "closed window"))
         };
         let horizon = card.horizon;
-        let testable =
-            card.closed_windows > 0 && overview.track_records.iter().all(|record| record.horizon != horizon);
+        let testable = card.closed_windows > 0
+            && !overview.corpus.invented
+            && overview.track_records.iter().all(|record| record.horizon != horizon);
         let test = app.source.server().filter(|_| testable).map(|server| {
             let start = move |_| {
                 app.attempt("Starting the back-test…", async move {

@@ -15,7 +15,7 @@ use crate::{
     },
     route::Page,
     state::{App, Remote},
-    wording::day,
+    wording::{self, day},
 };
 
 pub(super) fn sheet() -> AnyView {
@@ -27,15 +27,10 @@ pub(super) fn sheet() -> AnyView {
     );
     let evidence = Evidence::of(selected);
     let provenance = move || {
-        app.with_overview(|overview| {
-            let (model, until) = (&overview.model, day(overview.corpus.observed_until));
-            format!(
-                "{} dated {} · data to {until} · sheet made {}",
-                model.name,
-                day(model.dated),
-                day(browser::today())
-            )
-        })
+        let until = app.with_overview(|overview| format!("data to {}", day(overview.corpus.observed_until)));
+        let parts =
+            [app.with_issuer(wording::issuer), until, Some(format!("sheet made {}", day(browser::today())))];
+        parts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
     };
     let content = status::answer(detail, move |patent| {
         let picture = move || {
@@ -52,9 +47,9 @@ pub(super) fn sheet() -> AnyView {
                 <h3>"Similar earlier grants"</h3>
                 <p class="faint">"Found by their text. Being similar does not make them prior art."</p>
                 {picture}
-                {evidence::summary(evidence)}
+                {app.forecasts().then(|| evidence::summary(evidence))}
             </section>
-            <section><h3>"Evidence links"</h3>{evidence::table(evidence, true)}</section>
+            <section><h3>{if app.forecasts() { "Evidence links" } else { "Links" }}</h3>{evidence::table(evidence, app.forecasts())}</section>
         }
         .into_any()
     });

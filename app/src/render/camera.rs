@@ -7,17 +7,23 @@ const MARGIN: Vec2 = vec2(64.0, 46.0);
 const ZOOMS: (f32, f32) = (0.5, 12.0);
 
 #[derive(Debug, Clone, Copy, PartialEq)]
-pub(super) struct Camera {
+pub struct Camera {
     pub size: Vec2,
     /// The place shown in the middle of the pane.
     centre: Vec2,
     zoom: f32,
 }
 
+impl Default for Camera {
+    fn default() -> Self {
+        Self { size: Vec2::ZERO, centre: Vec2::splat(0.5), zoom: 1.0 }
+    }
+}
+
 impl Camera {
     /// Shows the whole square.
-    pub fn fitting(size: Vec2) -> Self {
-        Self { size, centre: Vec2::splat(0.5), zoom: 1.0 }
+    pub fn fit(&mut self) {
+        *self = Self { size: self.size, ..Self::default() };
     }
 
     fn scale(&self) -> Vec2 {
@@ -32,13 +38,18 @@ impl Camera {
         (pixel - self.size / 2.0) / self.scale() + self.centre
     }
 
+    pub fn shows_low(&self, place: Vec2) -> bool {
+        place.y > self.centre.y
+    }
+
     /// Pans until `place` is shown at `pixel`.
     pub fn pin(&mut self, place: Vec2, pixel: Vec2) {
         self.centre += place - self.place_at(pixel);
     }
 
-    /// Whatever is under `pixel` stays there.
-    pub fn zoom_at(&mut self, pixel: Vec2, factor: f32) {
+    /// Whatever is under `pixel`, or else in the middle, stays there.
+    pub fn zoom_at(&mut self, pixel: Option<Vec2>, factor: f32) {
+        let pixel = pixel.unwrap_or(self.size / 2.0);
         let place = self.place_at(pixel);
         self.zoom = (self.zoom * factor).clamp(ZOOMS.0, ZOOMS.1);
         self.pin(place, pixel);
@@ -51,12 +62,12 @@ mod tests {
 
     #[test]
     fn zooming_holds_the_place_under_the_pointer() {
-        let mut camera = Camera::fitting(vec2(800.0, 500.0));
+        let mut camera = Camera { size: vec2(800.0, 500.0), ..Camera::default() };
         assert_eq!(camera.pixel_of(Vec2::ZERO), MARGIN);
         let pointer = vec2(130.0, 410.0);
         let place = camera.place_at(pointer);
         for factor in [2.0, 1000.0, 0.0001] {
-            camera.zoom_at(pointer, factor);
+            camera.zoom_at(Some(pointer), factor);
             assert!(camera.pixel_of(place).distance(pointer) < 0.01);
         }
         assert_eq!(camera.zoom, ZOOMS.0);

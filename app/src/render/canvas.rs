@@ -1,4 +1,4 @@
-//! Puts a [`Viewer`] on screen. A frame is drawn only after a change, so an idle graph costs nothing.
+//! Puts a [`Figure`] on screen. A frame is drawn only after a change, so an idle graph costs nothing.
 
 use std::{
     cell::{Cell, RefCell},
@@ -10,19 +10,18 @@ use wasm_bindgen::prelude::*;
 use web_sys::{CanvasRenderingContext2d, HtmlCanvasElement, ResizeObserver, Window};
 
 use super::{
-    Item, Palette, Text, Viewer,
+    Figure, Item, Palette, Text,
     gpu::{Gpu, Unavailable},
-    paint,
 };
 
 const FONT: &str = "11px Inter, system-ui, sans-serif";
 const CAPTION_LINE: f32 = 18.0;
 
-pub struct Canvas {
+pub struct Canvas<F> {
     shapes: HtmlCanvasElement,
     text: HtmlCanvasElement,
     gpu: RefCell<Gpu>,
-    viewer: RefCell<Viewer>,
+    figure: RefCell<F>,
     palette: Cell<&'static Palette>,
     /// When the pending frame was asked for, in milliseconds.
     requested: Cell<Option<f64>>,
@@ -30,7 +29,7 @@ pub struct Canvas {
     _on_resize: Closure<dyn Fn()>,
 }
 
-impl Canvas {
+impl<F: Figure> Canvas<F> {
     /// `text` must lie over `shapes`, and CSS must give both the same size.
     pub async fn attach(
         shapes: HtmlCanvasElement,
@@ -47,7 +46,7 @@ impl Canvas {
                 shapes,
                 text,
                 gpu: gpu.into(),
-                viewer: RefCell::default(),
+                figure: RefCell::default(),
                 palette: Cell::new(&Palette::LIGHT),
                 requested: Cell::new(None),
                 observer,
@@ -65,13 +64,13 @@ impl Canvas {
         self.request_frame();
     }
 
-    pub fn update<T>(self: &Rc<Self>, change: impl FnOnce(&mut Viewer) -> T) -> T {
+    pub fn update<T>(self: &Rc<Self>, change: impl FnOnce(&mut F) -> T) -> T {
         self.request_frame();
-        change(&mut self.viewer.borrow_mut())
+        change(&mut self.figure.borrow_mut())
     }
 
     pub fn lies_low(&self, item: Item) -> bool {
-        self.viewer.borrow().lies_low(item)
+        self.figure.borrow().lies_low(item)
     }
 
     /// The picture as it stands, with lines of caption under it, as a `data:` URL.
@@ -110,7 +109,7 @@ impl Canvas {
         let on_frame = Closure::once_into_js(move || {
             let Some(canvas) = canvas.upgrade() else { return };
             let waited = canvas.requested.take().map_or(0.0, |since| js_sys::Date::now() - since);
-            let moving = canvas.viewer.borrow_mut().glide(waited.max(1.0) as f32 / 1000.0);
+            let moving = canvas.figure.borrow_mut().glide(waited.max(1.0) as f32 / 1000.0);
             if moving {
                 canvas.request_frame();
             }
@@ -128,16 +127,16 @@ impl Canvas {
         if size.min_element() == 0.0 {
             return;
         }
-        let mut viewer = self.viewer.borrow_mut();
-        viewer.resize(size);
+        let mut figure = self.figure.borrow_mut();
+        figure.camera().size = size;
         let pen = blank(&self.text, size).unwrap_throw();
-        let frame = paint(&viewer, palette, &|line| pen.measure_text(line).unwrap_throw().width() as f32);
+        let frame = figure.paint(palette, &|line| pen.measure_text(line).unwrap_throw().width() as f32);
         self.gpu.borrow_mut().draw(&frame.capsules, palette.background, size, density());
         frame.texts.iter().try_for_each(|text| write(&pen, text, palette)).unwrap_throw();
     }
 }
 
-impl Drop for Canvas {
+impl<F> Drop for Canvas<F> {
     fn drop(&mut self) {
         self.observer.disconnect();
     }
@@ -154,10 +153,13 @@ fn density() -> f32 {
 /// Clears a canvas, gives it a pixel for each device pixel of `size`, and returns a pen in CSS pixels.
 fn blank(canvas: &HtmlCanvasElement, size: Vec2) -> Result<CanvasRenderingContext2d, JsValue> {
     let pixels = (size * density()).round().as_uvec2();
-    canvas.set_width(pixels.x);
-    canvas.set_height(pixels.y);
+    if (canvas.width(), canvas.height()) != pixels.into() {
+        canvas.set_width(pixels.x);
+        canvas.set_height(pixels.y);
+    }
     let pen: CanvasRenderingContext2d = canvas.get_context("2d")?.unwrap_throw().unchecked_into();
-    pen.scale(density().into(), density().into())?;
+    pen.set_transform(density().into(), 0.0, 0.0, density().into(), 0.0, 0.0)?;
+    pen.clear_rect(0.0, 0.0, size.x.into(), size.y.into());
     pen.set_font(FONT);
     pen.set_text_align("center");
     pen.set_text_baseline("middle");

@@ -12,6 +12,7 @@ use super::{
 /// More labels than this are noise, and each costs a search for room.
 const MOST_LABELS: usize = 60;
 const AXIS_HEIGHT: f32 = 22.0;
+const DASH_PERIOD: f32 = 8.0;
 
 #[derive(Debug, Default)]
 pub struct Frame {
@@ -38,16 +39,23 @@ pub struct Text {
 }
 
 impl Frame {
-    fn line(&mut self, ends: [Vec2; 2], width: f32, colour: [u8; 4]) {
+    pub(super) fn line(&mut self, ends: [Vec2; 2], width: f32, colour: [u8; 4]) {
         self.capsules.push(Capsule { ends: ends.map(Into::into), radius: width / 2.0, colour });
     }
 
-    fn disc(&mut self, centre: Vec2, radius: f32, colour: Colour) {
+    fn dashes(&mut self, [from, to]: [Vec2; 2], width: f32, colour: [u8; 4]) {
+        let count = (from.distance(to) / DASH_PERIOD).ceil();
+        for dash in 0..count as u32 {
+            self.line([0.0, 0.4].map(|part| from.lerp(to, (dash as f32 + part) / count)), width, colour);
+        }
+    }
+
+    pub(super) fn disc(&mut self, centre: Vec2, radius: f32, colour: Colour) {
         self.line([centre; 2], 2.0 * radius, colour.with_alpha(1.0));
     }
 }
 
-pub fn paint(viewer: &Viewer, palette: &Palette, measure: Measure) -> Frame {
+pub(super) fn paint(viewer: &Viewer, palette: &Palette, measure: Measure) -> Frame {
     let mut painter = Painter::new(viewer, palette);
     if viewer.layout == Layout::Timeline && !viewer.scene.dots.is_empty() {
         painter.axis();
@@ -118,7 +126,13 @@ impl<'a> Painter<'a> {
                     None if lit => (1.5, self.palette.faint_ink, 1.0),
                     None => (1.0, self.palette.link, if dimmed { 0.15 } else { 0.4 }),
                 };
-                self.frame.line(link.ends.map(|end| self.pixels[end]), width, colour.with_alpha(alpha));
+                let ends = [self.pixels[link.ends[0]], self.pixels[link.ends[1]]];
+                match link.dashed {
+                    Some(tint) => {
+                        self.frame.dashes(ends, 1.3, tint.with_alpha(if dimmed { 0.2 } else { 1.0 }))
+                    }
+                    None => self.frame.line(ends, width, colour.with_alpha(alpha)),
+                }
             }
         }
     }
@@ -160,7 +174,7 @@ impl<'a> Painter<'a> {
         let mut emphasised = vec![false; scene.dots.len()];
         // Where a dot's links pull it, which is where its label would cover them.
         let mut pull = vec![Vec2::ZERO; scene.dots.len()];
-        for &Link { ends: [a, b], emphasis } in &scene.links {
+        for &Link { ends: [a, b], emphasis, .. } in &scene.links {
             let weight = if emphasis.is_some() { 3.0 } else { 1.0 };
             let towards = weight * (self.pixels[b] - self.pixels[a]).normalize_or_zero();
             (pull[a], pull[b]) = (pull[a] + towards, pull[b] - towards);
@@ -206,7 +220,7 @@ mod tests {
         let mut scene = Scene::sample(4, &[[0, 1], [0, 2], [2, 3]]);
         scene.links[0].emphasis = Some(1.0);
         let mut viewer = Viewer::default();
-        viewer.resize(vec2(700.0, 500.0));
+        viewer.camera.size = vec2(700.0, 500.0);
         viewer.show(scene, layout);
         viewer.select(selected);
         paint(&viewer, &Palette::LIGHT, &|line| 6.0 * line.len() as f32)

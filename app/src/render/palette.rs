@@ -35,6 +35,8 @@ pub struct Palette {
     pub link: Colour,
     /// The only warm colour, so that emphasised links stand out under any colouring of the dots.
     pub emphasis: Colour,
+    /// For dashed links, of which there are two kinds.
+    pub dashes: [Colour; 2],
     pub categories: [Colour; 5],
     /// For what falls in no category.
     pub rest: Colour,
@@ -50,6 +52,7 @@ impl Palette {
         grid: Colour(0xe8ebf0),
         link: Colour(0x8995a6),
         emphasis: Colour(0xe8790c),
+        dashes: [Colour(0x14875a), Colour(0x8a4fc9)],
         categories: [
             Colour(0x2f62d6),
             Colour(0x17a08c),
@@ -68,6 +71,7 @@ impl Palette {
         grid: Colour(0x262c36),
         link: Colour(0x6b7789),
         emphasis: Colour(0xf59b3c),
+        dashes: [Colour(0x4fc98c), Colour(0xb98ff0)],
         categories: [
             Colour(0x6391f5),
             Colour(0x35c2ad),
@@ -78,6 +82,15 @@ impl Palette {
         rest: Colour(0x596373),
         ramp: [Colour(0x33498a), Colour(0x4795cf), Colour(0xb2ebee)],
     };
+
+    /// For a map's regions. They are mid-tones, which read on either background.
+    pub fn region(index: u8) -> Colour {
+        const COLOURS: [u32; 16] = [
+            0x3f73e0, 0xe8883a, 0x2aa68f, 0xd5579b, 0x9467d8, 0x84b03c, 0x3bb0dc, 0xdb5a55, 0xcfa62a,
+            0x6878a8, 0xa8724e, 0x4fbf6f, 0xe592b8, 0x2b8aa3, 0xb45bc4, 0x8f9a7a,
+        ];
+        Colour(COLOURS[usize::from(index) % COLOURS.len()])
+    }
 
     /// The ramp's colour at a share from 0 to 1.
     pub fn along_ramp(&self, share: f32) -> Colour {

@@ -14,7 +14,8 @@ pub(super) fn pick(scene: &Scene, pixels: &[Vec2], pointer: Vec2) -> Option<Item
     nearest(to_dots).map(Item::Dot).or_else(|| nearest(to_links).map(Item::Link))
 }
 
-fn nearest(distances: impl Iterator<Item = f32>) -> Option<usize> {
+/// The position of the least distance that is within reach.
+pub(super) fn nearest(distances: impl Iterator<Item = f32>) -> Option<usize> {
     let within_reach = distances.enumerate().filter(|&(_, distance)| distance <= REACH);
     within_reach.min_by(|a, b| a.1.total_cmp(&b.1)).map(|(index, _)| index)
 }

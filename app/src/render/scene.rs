@@ -29,6 +29,8 @@ pub struct Link {
     pub ends: [usize; 2],
     /// From 0 to 1, on the links that stand out.
     pub emphasis: Option<f32>,
+    /// The colour of a link of another kind than the rest.
+    pub dashed: Option<Colour>,
 }
 
 /// A position in [`Scene::dots`] or [`Scene::links`].
@@ -90,7 +92,7 @@ impl Scene {
             colour: Colour(0x336699),
             hollow: false,
         };
-        let links = links.iter().map(|&ends| Link { ends, emphasis: None }).collect();
+        let links = links.iter().map(|&ends| Link { ends, emphasis: None, dashed: None }).collect();
         Self { dots: (0..dots).map(dot).collect(), links }
     }
 }

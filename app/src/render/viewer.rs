@@ -2,13 +2,15 @@
 
 use glam::Vec2;
 
-use super::{Item, Layout, Scene, camera::Camera, pick::pick};
+use super::{
+    Camera, Figure, Frame, Item, Layout, Palette, Scene, figure::CLICK_SLACK, label::Measure, paint::paint,
+    pick::pick,
+};
 
-/// A press that moves fewer CSS pixels than this is a click.
-const CLICK_SLACK: f32 = 4.0;
 /// Gliding dots cover 63% of the way that is left in this many seconds.
 const GLIDE_SECONDS: f32 = 0.07;
 
+#[derive(Default)]
 pub struct Viewer {
     pub(super) scene: Scene,
     pub(super) layout: Layout,
@@ -28,21 +30,6 @@ struct Grip {
     dragged: bool,
 }
 
-impl Default for Viewer {
-    fn default() -> Self {
-        Self {
-            scene: Scene::default(),
-            layout: Layout::default(),
-            camera: Camera::fitting(Vec2::ZERO),
-            places: Vec::new(),
-            goals: Vec::new(),
-            grip: None,
-            hovered: None,
-            selected: None,
-        }
-    }
-}
-
 impl Viewer {
     /// A change of looks moves nothing. Around the same origin, dots glide to their new places.
     pub fn show(&mut self, scene: Scene, layout: Layout) {
@@ -58,14 +45,39 @@ impl Viewer {
                 *place = was;
             }
             (self.grip, self.hovered) = (None, None);
-            self.fit();
+            self.camera.fit();
         }
         (self.scene, self.layout) = (scene, layout);
         self.select(self.selected);
     }
 
-    /// Lets `seconds` pass, and says whether anything is still moving.
-    pub fn glide(&mut self, seconds: f32) -> bool {
+    pub fn select(&mut self, item: Option<Item>) {
+        self.selected = item.filter(|&item| self.scene.contains(item));
+    }
+
+    /// Ends a press and returns the selection, which a click changes.
+    pub fn release(&mut self) -> Option<Item> {
+        if let Some(grip) = self.grip.take().filter(|grip| !grip.dragged) {
+            self.selected = grip.item;
+        }
+        self.selected
+    }
+
+    pub(super) fn pixels(&self) -> Vec<Vec2> {
+        self.places.iter().map(|&place| self.camera.pixel_of(place)).collect()
+    }
+}
+
+impl Figure for Viewer {
+    fn camera(&mut self) -> &mut Camera {
+        &mut self.camera
+    }
+
+    fn paint(&self, palette: &Palette, measure: Measure) -> Frame {
+        paint(self, palette, measure)
+    }
+
+    fn glide(&mut self, seconds: f32) -> bool {
         let share = 1.0 - (-seconds / GLIDE_SECONDS).exp();
         for (place, &goal) in self.places.iter_mut().zip(&self.goals) {
             *place = place.lerp(goal, share);
@@ -76,44 +88,26 @@ impl Viewer {
         self.places != self.goals
     }
 
-    pub fn resize(&mut self, size: Vec2) {
-        self.camera.size = size;
-    }
-
-    pub fn fit(&mut self) {
-        self.camera = Camera::fitting(self.camera.size);
-    }
-
-    /// Zooms about `pixel`, or about the middle.
-    pub fn zoom(&mut self, factor: f32, pixel: Option<Vec2>) {
-        self.camera.zoom_at(pixel.unwrap_or(self.camera.size / 2.0), factor);
-    }
-
-    pub fn select(&mut self, item: Option<Item>) {
-        self.selected = item.filter(|&item| self.scene.contains(item));
-    }
-
-    pub fn hovered(&self) -> Option<Item> {
+    fn hovered(&self) -> Option<Item> {
         self.hovered
     }
 
-    /// Whether `item` is drawn in the lower half of the pane.
-    pub fn lies_low(&self, item: Item) -> bool {
+    fn lies_low(&self, item: Item) -> bool {
         let place = match item {
             _ if !self.scene.contains(item) => return false,
             Item::Dot(dot) => self.goals[dot],
             Item::Link(link) => self.scene.links[link].ends.iter().map(|&end| self.goals[end] / 2.0).sum(),
         };
-        self.camera.pixel_of(place).y > self.camera.size.y / 2.0
+        self.camera.shows_low(place)
     }
 
-    pub fn press(&mut self, pixel: Vec2) {
+    fn press(&mut self, pixel: Vec2, _with_shift: bool) {
         let item = pick(&self.scene, &self.pixels(), pixel);
         self.grip = Some(Grip { item, pixel, place: self.camera.place_at(pixel), dragged: false });
     }
 
-    /// Hovers; or, while pressed, drags the gripped dot or else the whole picture.
-    pub fn point_at(&mut self, pixel: Vec2) {
+    /// A drag moves the gripped dot, or else the whole picture.
+    fn point_at(&mut self, pixel: Vec2) {
         let Some(grip) = &mut self.grip else {
             self.hovered = pick(&self.scene, &self.pixels(), pixel);
             return;
@@ -132,20 +126,8 @@ impl Viewer {
         }
     }
 
-    /// Ends a press and returns the selection, which a click changes.
-    pub fn release(&mut self) -> Option<Item> {
-        if let Some(grip) = self.grip.take().filter(|grip| !grip.dragged) {
-            self.selected = grip.item;
-        }
-        self.selected
-    }
-
-    pub fn leave(&mut self) {
+    fn leave(&mut self) {
         (self.grip, self.hovered) = (None, None);
-    }
-
-    pub(super) fn pixels(&self) -> Vec<Vec2> {
-        self.places.iter().map(|&place| self.camera.pixel_of(place)).collect()
     }
 }
 
@@ -161,7 +143,7 @@ mod tests {
 
     fn viewer(layout: Layout) -> Viewer {
         let mut viewer = Viewer::default();
-        viewer.resize(vec2(800.0, 600.0));
+        viewer.camera.size = vec2(800.0, 600.0);
         viewer.show(path(), layout);
         viewer
     }
@@ -169,7 +151,7 @@ mod tests {
     /// How far each dot moved, and what is selected afterwards.
     fn drag(viewer: &mut Viewer, from: Vec2, by: Vec2) -> (Vec<Vec2>, Option<Item>) {
         let before = viewer.pixels();
-        viewer.press(from);
+        viewer.press(from, false);
         viewer.point_at(from + by);
         let moved = viewer.pixels().iter().zip(before).map(|(now, was)| (*now - was).round()).collect();
         (moved, viewer.release())

@@ -4,8 +4,8 @@ mod offline;
 mod server;
 
 use citecast_shared::{
-    Explanation, Horizon, Id, Neighbourhood, Overview, PatentDetail, PatentNumber, Portfolio, ReviewEvent,
-    ReviewLog, SavedList, Shortlist, ShortlistQuery,
+    Contrast, Explanation, Horizon, Id, Later, Map, Neighbourhood, Overview, PatentDetail, PatentNumber,
+    Percentiles, Portfolio, ReviewEvent, ReviewLog, SavedList, Shortlist, ShortlistQuery,
 };
 
 pub use offline::Offline;
@@ -88,6 +88,36 @@ impl Source {
         match self {
             Self::Server(server) => server.explanation(&patent, horizon).await,
             Self::Offline(offline) => offline.explanation(&patent, horizon),
+        }
+    }
+
+    pub async fn later(&self, patent: PatentNumber) -> Result<Later> {
+        match self {
+            Self::Server(server) => server.later(&patent).await,
+            Self::Offline(offline) => offline.later(&patent),
+        }
+    }
+
+    pub async fn percentiles(&self, patents: Vec<PatentNumber>) -> Result<Percentiles> {
+        match self {
+            Self::Server(server) => server.percentiles(patents).await,
+            Self::Offline(offline) => Ok(offline.percentiles(patents)),
+        }
+    }
+
+    pub async fn contrast(&self, horizon: Horizon) -> Result<Option<Contrast>> {
+        match self {
+            Self::Server(server) => server.contrast(horizon).await,
+            Self::Offline(offline) => {
+                Ok(offline.bundle.contrast.clone().filter(|held| held.horizon == horizon))
+            }
+        }
+    }
+
+    pub async fn map(&self, query: ShortlistQuery, log: ReviewLog) -> Result<Map> {
+        match self {
+            Self::Server(server) => server.map(&query).await,
+            Self::Offline(offline) => Ok(offline.map(&query, &log)),
         }
     }
 

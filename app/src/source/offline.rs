@@ -1,6 +1,11 @@
 //! The patents and decisions inside an offline bundle.
 
-use citecast_shared::{Bundle, Decisions, Explanation, Horizon, Neighbourhood, PatentDetail, PatentNumber};
+use std::collections::BTreeMap;
+
+use citecast_shared::{
+    Bundle, Decisions, Explanation, Horizon, Later, Map, MapPoint, Neighbourhood, PatentDetail, PatentNumber,
+    Percentiles, ReviewLog, ShortlistQuery, SortKey,
+};
 use leptos::prelude::document;
 use wasm_bindgen::prelude::*;
 
@@ -55,6 +60,28 @@ impl Offline {
         let absent =
             || format!("This file holds no {horizon}-year evidence for this patent. The server can find it.");
         found.cloned().ok_or_else(|| Error::Missing(absent()))
+    }
+
+    pub(super) fn later(&self, patent: &PatentNumber) -> Result<Later> {
+        self.bundle.later.get(patent).cloned().ok_or_else(|| not_included(patent))
+    }
+
+    pub(super) fn percentiles(&self, patents: Vec<PatentNumber>) -> Percentiles {
+        let held = |patent| self.bundle.percentiles.get(&patent).map(|&percentiles| (patent, percentiles));
+        patents.into_iter().filter_map(held).collect()
+    }
+
+    /// The query's rows, where the whole file's map has them.
+    pub(super) fn map(&self, query: &ShortlistQuery, log: &ReviewLog) -> Map {
+        let best =
+            ShortlistQuery { sort: SortKey::Score, reverse: false, offset: 0, limit: None, ..query.clone() };
+        let shortlist = best.select_entries(&self.bundle.entries, log);
+        let whole: BTreeMap<_, _> =
+            self.bundle.map.points.iter().map(|point| (&point.patent_id, point)).collect();
+        let points = shortlist.rows.iter().filter_map(|row| {
+            Some(MapPoint { percentile: row.percentile, ..(*whole.get(&row.patent_id)?).clone() })
+        });
+        Map { total: shortlist.total, points: points.collect(), topics: self.bundle.map.topics.clone() }
     }
 }
 

@@ -3,9 +3,10 @@
 use std::time::Duration;
 
 use citecast_shared::{
-    Decisions, Explanation, Horizon, Id, Job, MergeReport, Neighbourhood, NewList, Overview, PatentDetail,
-    PatentNumber, Portfolio, ReviewEvent, SavedList, Shortlist, ShortlistQuery, Task,
-    api::{self, ErrorBody, HorizonQuery, ListQuery},
+    Contrast, Decisions, Explanation, Horizon, Id, Job, Later, Map, MergeReport, Neighbourhood, NewList,
+    Overview, PatentDetail, PatentNumber, Percentiles, Portfolio, ReviewEvent, SavedList, Shortlist,
+    ShortlistQuery, Task,
+    api::{self, ErrorBody, HorizonQuery, ListQuery, PatentsQuery},
 };
 use leptos::prelude::window;
 use reqwest::{Client, RequestBuilder, StatusCode, Url};
@@ -48,6 +49,22 @@ impl Server {
 
     pub(super) async fn explanation(&self, patent: &PatentNumber, horizon: Horizon) -> Result<Explanation> {
         json(self.get(&["patents", patent.as_str(), "explanation"]).query(&HorizonQuery { horizon })).await
+    }
+
+    pub(super) async fn later(&self, patent: &PatentNumber) -> Result<Later> {
+        json(self.get(&["patents", patent.as_str(), "later"])).await
+    }
+
+    pub(super) async fn percentiles(&self, patents: Vec<PatentNumber>) -> Result<Percentiles> {
+        json(self.get(&["percentiles"]).query(&PatentsQuery { patents })).await
+    }
+
+    pub(super) async fn contrast(&self, horizon: Horizon) -> Result<Option<Contrast>> {
+        json(self.get(&["contrast"]).query(&HorizonQuery { horizon })).await
+    }
+
+    pub(super) async fn map(&self, query: &ShortlistQuery) -> Result<Map> {
+        json(self.get(&["map"]).query(query)).await
     }
 
     pub(super) async fn lists(&self) -> Result<Vec<SavedList>> {

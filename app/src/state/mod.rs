@@ -8,7 +8,7 @@ mod shelf;
 
 use std::{sync::Arc, time::Duration};
 
-use citecast_shared::{Horizon, Id, Job, JobState, Overview, SavedList, Task};
+use citecast_shared::{Horizon, Id, Issuer, Job, JobState, Overview, SavedList, Task};
 use leptos::{prelude::*, task::spawn_local};
 
 pub use remote::Remote;
@@ -84,6 +84,19 @@ impl App {
         self.overview.get()?.as_ref().as_ref().map(read)
     }
 
+    /// False where the corpus is too small or too narrow to learn from.
+    pub fn forecasts(self) -> bool {
+        self.with_overview(|overview| overview.model.forecasts()) == Some(true)
+    }
+
+    /// Reads about the model behind the scores on screen, if there are any.
+    pub fn with_issuer<T>(self, read: impl FnOnce(Issuer<'_>) -> T) -> Option<T> {
+        let (list, horizon) = (self.saved_list(), self.router.horizon.get());
+        self.with_overview(|overview| {
+            overview.model.forecasts().then(|| read(overview.issuer(list.as_ref(), horizon)))
+        })?
+    }
+
     pub fn invented(self) -> bool {
         self.with_overview(|overview| overview.corpus.invented) == Some(true)
             || self.saved_list().is_some_and(|list| list.invented)
@@ -143,7 +156,10 @@ impl App {
 
 /// A page with nothing chosen. A bundle starts at the horizon that its evidence was found for.
 pub fn home(source: &Source, page: Page) -> Route {
-    source.offline().map_or(Route::to(page), |offline| Route::of_list(page, &offline.bundle.list))
+    let mut route =
+        source.offline().map_or(Route::to(page), |offline| Route::of_list(page, &offline.bundle.list));
+    route.query.all_years = page == Page::Map;
+    route
 }
 
 pub fn is_active(job: &Job) -> bool {

@@ -1,6 +1,6 @@
 //! Keeps the address bar and the current [`Route`] in step.
 
-use citecast_shared::ShortlistQuery;
+use citecast_shared::{Horizon, ShortlistQuery};
 use leptos::{ev, prelude::*};
 use wasm_bindgen::JsValue;
 
@@ -14,6 +14,7 @@ pub struct Router {
     address: RwSignal<Result<Route, InvalidRoute>>,
     pub page: Memo<Result<Page, InvalidRoute>>,
     pub query: Memo<ShortlistQuery>,
+    pub horizon: Memo<Horizon>,
     pub view: Memo<View>,
 }
 
@@ -34,6 +35,7 @@ impl Router {
             address,
             page: Memo::new(move |_| address.get().map(|route| route.page)),
             query: Memo::new(move |_| route().query),
+            horizon: Memo::new(move |_| route().query.horizon),
             view: Memo::new(move |_| route().view),
         }
     }

@@ -20,8 +20,8 @@ pub struct Candidate<'a> {
     pub abstract_text: &'a str,
     pub owners: &'a [String],
     pub classes: &'a [String],
-    pub score: f32,
-    pub percentile: f32,
+    /// The score and its percentile. Without them, candidates are ranked by their citations.
+    pub forecast: Option<(f32, f32)>,
     pub citations: u32,
     /// Near-identical filings have the same number here.
     pub group: u32,
@@ -73,16 +73,15 @@ impl ShortlistQuery {
         self.arrange(&mut leaders);
         let total = leaders.len() as u32;
         let page = leaders.into_iter().skip(self.offset as usize).take(self.limit.unwrap_or(total) as usize);
-        let rows =
-            page.filter_map(|leader| row(detail(leader.candidate.index), self.horizon, leader)).collect();
+        let rows = page.map(|leader| row(detail(leader.candidate.index), self.horizon, leader)).collect();
         Shortlist { matches: matches.len() as u32, total, progress, rows }
     }
 
     /// [`Self::select`] on a saved shortlist or a bundle.
     pub fn select_entries(&self, entries: &[Entry], log: &ReviewLog) -> Shortlist {
         let candidates = entries.iter().enumerate().filter_map(|(index, Entry { detail, group })| {
-            let forecast = detail.forecasts.iter().find(|forecast| forecast.horizon == self.horizon)?;
-            Some(Candidate {
+            let forecast = detail.forecasts.iter().find(|forecast| forecast.horizon == self.horizon);
+            (forecast.is_some() || detail.forecasts.is_empty()).then_some(Candidate {
                 index,
                 patent_id: &detail.patent_id,
                 granted: detail.granted,
@@ -90,8 +89,7 @@ impl ShortlistQuery {
                 abstract_text: &detail.abstract_text,
                 owners: &detail.owners,
                 classes: &detail.classes,
-                score: forecast.score,
-                percentile: forecast.percentile,
+                forecast: forecast.map(|forecast| (forecast.score, forecast.percentile)),
                 citations: detail.citations_so_far,
                 group: *group,
             })
@@ -102,7 +100,8 @@ impl ShortlistQuery {
 
     /// Best first, cut to the review budget.
     fn rank<'a>(&self, matches: &'a [Candidate<'a>]) -> Vec<Leader<'a>> {
-        let mut order: Vec<_> = matches.iter().map(|candidate| (candidate.score, candidate)).collect();
+        let merit = |one: &Candidate<'_>| one.forecast.map_or(one.citations as f32, |(score, _)| score);
+        let mut order: Vec<_> = matches.iter().map(|candidate| (merit(candidate), candidate)).collect();
         order.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.patent_id.cmp(b.1.patent_id)));
         let budget = self.top.unwrap_or(u32::MAX) as usize;
         let mut leaders: Vec<Leader<'_>> = Vec::new();
@@ -142,13 +141,13 @@ impl ShortlistQuery {
     }
 }
 
-fn row(detail: PatentDetail, horizon: Horizon, leader: Leader<'_>) -> Option<ShortlistRow> {
-    let forecast = detail.forecasts.iter().find(|forecast| forecast.horizon == horizon)?;
-    Some(ShortlistRow {
+fn row(detail: PatentDetail, horizon: Horizon, leader: Leader<'_>) -> ShortlistRow {
+    let forecast = detail.forecasts.iter().find(|forecast| forecast.horizon == horizon);
+    ShortlistRow {
         rank: leader.rank,
-        score: forecast.score,
-        probability: forecast.probability,
-        percentile: forecast.percentile,
+        score: forecast.map(|forecast| forecast.score),
+        probability: forecast.and_then(|forecast| forecast.probability),
+        percentile: forecast.map(|forecast| forecast.percentile),
         class: detail.classes.first().and_then(|symbol| symbol.get(..4)).map(str::to_owned),
         owner: detail.owners.into_iter().next(),
         outcome: detail.outcomes.into_iter().find(|outcome| outcome.horizon == horizon),
@@ -158,7 +157,7 @@ fn row(detail: PatentDetail, horizon: Horizon, leader: Leader<'_>) -> Option<Sho
         citations_so_far: detail.citations_so_far,
         in_training: detail.in_training,
         near_identical: leader.near_identical,
-    })
+    }
 }
 
 /// A query's filters, with case and spacing settled once.
@@ -188,7 +187,7 @@ impl Filter {
     fn passes(&self, candidate: &Candidate<'_>) -> bool {
         self.number.as_ref() == Some(candidate.patent_id)
             || self.days.contains(&candidate.granted)
-                && candidate.percentile >= self.min_percentile
+                && candidate.forecast.is_none_or(|(_, percentile)| percentile >= self.min_percentile)
                 && (self.class.is_empty()
                     || candidate.classes.iter().any(|symbol| symbol.starts_with(&self.class)))
                 && (self.owner.is_empty()

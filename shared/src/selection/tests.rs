@@ -55,3 +55,12 @@ fn deciding_brings_no_new_row_into_the_budget() {
     let log = [decide(&ReviewLog::default(), "7000008", Verdict::Drop, 1)].into_iter().collect();
     assert_eq!(select(json!({"top": 3, "review": "undecided"}), &log), ["9", "7"]);
 }
+
+#[test]
+fn patents_with_no_forecast_are_ranked_by_their_citations() {
+    let mut entries = entries();
+    entries.iter_mut().for_each(|entry| entry.detail.forecasts.clear());
+    entries[4].detail.citations_so_far = 2;
+    let rows = ShortlistQuery::default().select_entries(&entries, &ReviewLog::default()).rows;
+    assert_eq!((rows.len(), rows[0].patent_id.as_str(), rows[0].score), (9, "7000005", None));
+}

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use citecast_shared::{HorizonStatus, Overview, PatentDetail};
+use citecast_shared::{HorizonStatus, Overview, PatentDetail, Shortlist};
 
 use super::{
     shortlist,
@@ -87,14 +87,11 @@ fn every_dead_end_says_why() {
 }
 
 #[test]
-fn invented_data_is_marked_on_every_page_and_the_back_test_is_shown() {
+fn invented_data_is_marked_on_every_page_and_has_no_track_record() {
     let site = Site::demo();
     let server = site.serve();
-    server.finished_jobs();
-    let record = server.get::<Overview>("/overview").track_records.remove(0);
     let tab = Tab::open(&server.url, NO_GRAPHICS);
-    tab.sees(".forecast", "rated like this");
-    tab.sees(".forecast", "Measured on invented patents");
+    tab.sees(".forecast", "Invented patents are not back-tested");
     tab.until("!$('a[href^=http]')");
     tab.press(&["p"]);
     tab.sees(".sheet .caution", "Invented data");
@@ -103,6 +100,29 @@ fn invented_data_is_marked_on_every_page_and_the_back_test_is_shown() {
         tab.sees("h1", page);
         tab.sees("header", "Invented data");
     }
+    tab.sees("main", "would say nothing about real ones");
+}
+
+#[test]
+fn scores_come_with_their_model_its_track_record_and_any_outcome() {
+    let site = Site::scored();
+    let server = site.serve();
+    let Overview { model, track_records, .. } = server.get("/overview");
+    let (record, issuer) = (&track_records[0], format!("{}, dated 1 Jan 2024", model.name));
+    let tab = Tab::open(&server.url, NO_GRAPHICS);
+    tab.sees("header", &issuer);
+    tab.sees(".forecast", &format!("the base rate is {:.0}.", 100.0 * record.base_rate()));
+    let says_chance = tab.eval::<bool>("$('.shortlist').textContent.includes('told apart from chance')");
+    assert_eq!(says_chance, !record.beats_chance());
+
+    tab.go("/desk?year=2015&sort=citations");
+    let top = server.get::<Shortlist>("/shortlist?group=true&year=2015&sort=citations").rows.remove(0);
+    tab.sees("tr[aria-current] .outlook", "ighly citedfit");
+    tab.sees(".headline", &format!("{} citation", top.outcome.unwrap().citations));
+    tab.sees(".forecast .caution", "a fit, not a forecast");
+    tab.press(&["p"]);
+    tab.sees(".masthead", &issuer);
+    tab.click("nav a", "Model");
     tab.sees(".back-test .tiles", &format!("AUC{:.2}", record.metrics.auc.value));
 }
 

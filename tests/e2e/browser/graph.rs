@@ -2,7 +2,7 @@
 
 use std::{io::Cursor, thread, time::Duration};
 
-use citecast_shared::{Explanation, Neighbourhood};
+use citecast_shared::{Contrast, Diagnostics, Explanation, Later, Neighbourhood, Percentiles};
 
 use super::{
     shortlist,
@@ -50,7 +50,7 @@ fn pixels_of(png: &[u8], colour: [u8; 3]) -> Vec<[f64; 2]> {
         .collect()
 }
 
-fn drawn(tab: &Tab, colour: [u8; 3]) -> Vec<[f64; 2]> {
+pub fn drawn(tab: &Tab, colour: [u8; 3]) -> Vec<[f64; 2]> {
     let [left, top, width, height] = tab.rectangle("$('.graph')");
     let mut pixels = pixels_of(&tab.screenshot(), colour);
     pixels.retain(|[x, y]| (left..left + width).contains(x) && (top..top + height).contains(y));
@@ -102,7 +102,7 @@ fn a_dot_can_be_dragged_selected_and_expanded() {
     let (tab, explanation) = open(&server, WEBGL2);
     let [left, top, width, height] = tab.rectangle("$('.graph')");
     let corner = [left + 30.0, top + height / 2.0];
-    tab.drag(tab.wait_for("the patent's dot", || own_dot(&tab)), corner);
+    tab.drag(&[tab.wait_for("the patent's dot", || own_dot(&tab)), corner]);
     tab.sees(".inspector", "The patent under review");
     tab.wait_for("the dot follows the pointer", || {
         own_dot(&tab).filter(|[x, y]| (x - corner[0]).hypot(y - corner[1]) < 3.0)
@@ -120,9 +120,9 @@ fn a_dot_can_be_dragged_selected_and_expanded() {
     tab.press(&["]"]);
     tab.sees(".inspector", &grant.title);
     tab.press(&["x"]);
-    tab.sees(".legend", "Not read by the model");
+    tab.sees(".legend", "Not known to the forecast");
     tab.press(&["b"]);
-    tab.until("!$('.legend').textContent.includes('Not read')");
+    tab.until("!$('.legend').textContent.includes('Not known')");
     tab.press(&["o"]);
     tab.sees(".heading h2", &grant.title);
 }
@@ -138,14 +138,41 @@ fn without_graphics_the_evidence_is_a_table_and_the_diagnostics_follow_the_slide
     tab.sees(".links", &format!("{:.2}", neighbourhood.edges[0].factors.similarity));
 
     set_threshold(&tab, 0.0);
-    let whole = neighbourhood.diagnostics(0.0);
-    tab.sees(
-        ".figures",
-        &format!(
-            "Density{:.2}Degree{:.1}Clustering{:.2}",
-            whole.density, whole.average_degree, whole.clustering
-        ),
-    );
+    let contrast: Contrast = server.get("/contrast");
+    let groups = [contrast.high, contrast.low].map(|group| group.diagnostics(0.0));
+    for (row, whole) in (1..).zip([neighbourhood.diagnostics(0.0)].into_iter().chain(groups)) {
+        let Diagnostics { density, average_degree, clustering, .. } = whole;
+        let figures = format!("{density:.2}{average_degree:.1}{clustering:.2}");
+        tab.sees(&format!(".figures tbody tr:nth-child({row})"), &figures);
+    }
+    tab.sees(".figures", &format!("Highly cited, {}", contrast.year));
+}
+
+#[test]
+fn later_grants_are_drawn_on_request_and_marked_as_unknown_to_the_forecast() {
+    const CITING: [u8; 3] = [0x14, 0x87, 0x5a];
+    let site = Site::scored();
+    let server = site.serve();
+    let patent = shortlist(&server, "year=2015&sort=citations").remove(0);
+    let later: Later = server.get(&format!("/patents/{patent}/later"));
+    let tab = Tab::open(&format!("{}/#/desk?patent={patent}&colour=score", server.url), WEBGL2);
+    let percentiles: Percentiles = server.get(&format!("/percentiles?patents={patent}"));
+    tab.sees(".legend", "Low forecast");
+    assert!(percentiles[&patent.parse().unwrap()][0].is_some());
+    tab.until("$('.graph').dataset.backend");
+    assert!(drawn(&tab, CITING).is_empty());
+
+    tab.press(&["c"]);
+    tab.sees(".legend", "Cites it, laterNot known to the forecast");
+    tab.wait_for("dashed links are drawn", || (drawn(&tab, CITING).len() > 100).then_some(()));
+    tab.click(".segments button", "Table");
+    tab.until(&format!("$$('.sequels tbody tr').length == {}", later.citing.len()));
+    tab.click(".later label", "Citations");
+    tab.click(".later label", "Look-alikes");
+    tab.reload();
+    tab.until(&format!("$$('.sequels tbody tr').length == {}", later.look_alikes.len()));
+    tab.click(".sequels a", "");
+    tab.sees(".heading h2", &later.look_alikes[0].title);
 }
 
 #[test]

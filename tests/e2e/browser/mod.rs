@@ -2,6 +2,7 @@
 
 mod desk;
 mod graph;
+mod map;
 mod portfolio;
 mod review;
 mod speed;

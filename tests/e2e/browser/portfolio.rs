@@ -56,11 +56,19 @@ fn a_portfolio_goes_offline_and_its_decisions_come_back() {
         file
     };
     let csv = fs::read_to_string(save("CSV", "csv")).unwrap();
-    assert!(csv.contains(&format!("'{NOTE}")), "{csv}");
+    assert!(
+        csv.contains(&format!("'{NOTE}")) && csv.contains("model_dated") && csv.contains("computed_fee_due"),
+        "{csv}"
+    );
     let (copy, json) = (save("Copy of this file", "html"), save("JSON", "json"));
     tab.until("!$('.unsaved')");
     tab.click("nav a", "Portfolio");
     tab.sees(".tiles", "4 of 5");
+    tab.click("nav a", "Map");
+    tab.sees("h2", "4 patents");
+    tab.go("/desk?look_alikes=true&colour=score");
+    tab.sees(".later", " look-alike");
+    tab.sees(".figures", "Highly cited");
     assert_eq!(tab.eval::<u32>("requests + performance.getEntriesByType('resource').length"), 0);
 
     // The copy holds the decisions itself, as it must on another computer.

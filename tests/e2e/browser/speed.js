@@ -20,7 +20,7 @@ window.stepTimes = async (steps) => {
     const next = $("tr[aria-current] + tr").dataset.patent;
     const started = performance.now();
     press("j");
-    await labelled((text) => text == next);
+    await labelled((text) => text.replace(/US |,/g, "") == next);
     times.push(performance.now() - started);
   }
   return times;

@@ -1,44 +1,67 @@
-//! The app's benchmark. It prints and never fails on a time: `cargo test --release speed -- --ignored --nocapture`.
+//! The app's benchmark. It prints and never fails on a time; `docs/app.md` has the command.
 
-use std::fs;
+use std::{env, fs, io::Write, time::Instant};
+
+use citecast_shared::Shortlist;
+use flate2::{Compression, write::GzEncoder};
+use reqwest::blocking::Client;
 
 use super::tab::{Tab, WEBGL2};
-use crate::harness::Site;
+use crate::harness::{Site, succeeded};
 
-fn median(mut milliseconds: Vec<f64>) -> f64 {
+fn median(milliseconds: impl IntoIterator<Item = f64>) -> f64 {
+    let mut milliseconds: Vec<_> = milliseconds.into_iter().collect();
     milliseconds.sort_by(f64::total_cmp);
     milliseconds[milliseconds.len() / 2]
 }
 
+/// Measures the server at `SPEED_URL`, or else the demo.
 #[test]
 #[ignore = "a benchmark"]
 fn speed() {
-    let site = Site::demo();
-    let server = site.serve();
-    server.finished_jobs();
-    let tab = Tab::open(&server.url, WEBGL2);
+    let given = env::var("SPEED_URL").ok();
+    let site = if given.is_some() { Site::empty() } else { Site::demo() };
+    let own = given.is_none().then(|| site.serve());
+    let url = given.or(own.as_ref().map(|server| server.url.clone())).unwrap();
+    let client = Client::builder().no_proxy().timeout(None).build().unwrap();
+    let fetch = |path: &str| succeeded(client.get(format!("{url}/{path}"))).bytes().unwrap();
+    let time = |path: String| {
+        let started = Instant::now();
+        fetch(&format!("api/v1/{path}"));
+        started.elapsed().as_secs_f64() * 1e3
+    };
+
+    let mut gzip = GzEncoder::new(Vec::new(), Compression::default());
+    gzip.write_all(&fetch("citecast-app_bg.wasm")).unwrap();
+    println!("wasm, gzipped: {:.2} MB", gzip.finish().unwrap().len() as f64 / 1e6);
+    for query in ["", "all_years=true", "all_years=true&sort=title", "all_years=true&text=data+network"] {
+        let times = (0..5).map(|_| time(format!("shortlist?group=true&{query}")));
+        println!("a page of the shortlist, {query:?}: {:.0} ms", median(times));
+    }
+    // Explanations are stored, so these are fresh only on the first run over a data folder.
+    let last: Shortlist = serde_json::from_slice(&fetch("api/v1/shortlist?reverse=true&limit=15")).unwrap();
+    let times = last.rows.iter().map(|row| time(format!("patents/{}/explanation", row.patent_id)));
+    println!("a fresh explanation: {:.0} ms", median(times));
+    println!("the map of all years: {:.0} ms", time("map?all_years=true".into()));
+
+    let tab = Tab::open(&url, WEBGL2);
     let opens = |url: &str| {
-        let open = |_| {
+        median((0..5).map(|_| {
             tab.load(url);
             tab.until("$('.graph')?.dataset.backend && window.firstRowAt");
             tab.eval::<f64>("firstRowAt")
-        };
-        median((0..5).map(open).collect())
+        }))
     };
-    println!("first shortlist: {:.0} ms", opens(&server.url));
-
+    println!("first shortlist: {:.0} ms", opens(&url));
     tab.run(include_str!("speed.js"));
-    println!("key press to neighbourhood: {:.0} ms", median(tab.eval("stepTimes(15)")));
+    println!("key press to neighbourhood: {:.0} ms", median(tab.eval::<Vec<f64>>("stepTimes(15)")));
     for (nodes, edges) in [(20, 32), (5000, 25000)] {
-        let times = tab.eval(&format!("frameTimes({nodes}, {edges}, 15)"));
+        let times: Vec<f64> = tab.eval(&format!("frameTimes({nodes}, {edges}, 15)"));
         println!("CPU per frame, {nodes} nodes and {edges} edges: {:.1} ms", median(times));
     }
 
-    let file = site.path("bundle.html");
-    fs::write(&file, server.fetch("/bundle.html?all_years=true&top=1000").bytes().unwrap()).unwrap();
-    let megabytes = fs::metadata(&file).unwrap().len() as f64 / 1e6;
-    println!(
-        "1,000-patent bundle: {megabytes:.1} MB, opens in {:.0} ms",
-        opens(&format!("file://{}", file.display()))
-    );
+    let (file, bundle) = (site.path("bundle.html"), fetch("api/v1/bundle.html?all_years=true&top=1000"));
+    fs::write(&file, &bundle).unwrap();
+    let opened = opens(&format!("file://{}", file.display()));
+    println!("1,000-patent bundle: {:.1} MB, opens in {opened:.0} ms", bundle.len() as f64 / 1e6);
 }

@@ -175,7 +175,7 @@ impl Tab {
         self.run(&format!("{found}.scrollIntoView({{ block: 'nearest' }})"));
         let [x, y, width, height] = self.rectangle(&found);
         let middle = [x + width / 2.0, y + height / 2.0];
-        self.drag(middle, middle);
+        self.drag(&[middle]);
     }
 
     pub fn choose(&self, label: &str, option: &str) {
@@ -193,9 +193,13 @@ impl Tab {
         ))
     }
 
-    pub fn drag(&self, from: [f64; 2], to: [f64; 2]) {
+    /// Presses at the path's first point and releases at its last.
+    pub fn drag(&self, path: &[[f64; 2]]) {
         use DispatchMouseEventType::{MouseMoved, MousePressed, MouseReleased};
-        for (kind, [x, y]) in [(MousePressed, from), (MouseMoved, to), (MouseReleased, to)] {
+        let moves = path.iter().map(|&point| (MouseMoved, point));
+        let [press, release] =
+            [(MousePressed, path[0]), (MouseReleased, path[path.len() - 1])].map(std::iter::once);
+        for (kind, [x, y]) in press.chain(moves).chain(release) {
             let mut event = DispatchMouseEventParams::new(kind, x, y);
             (event.button, event.click_count) = (Some(MouseButton::Left), Some(1));
             self.execute(event);

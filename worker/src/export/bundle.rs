@@ -37,36 +37,50 @@ pub fn bundle(
             None => unexplained.push(number),
         }
     }
-    let (now, never) = unexplained.split_at(most_new.min(unexplained.len()));
-    explanations.extend(release.explanations(now.iter().copied(), query.horizon, progress)?);
+    let explainable = release.model().require(query.horizon).is_ok();
+    let (now, never) = unexplained.split_at(if explainable { most_new.min(unexplained.len()) } else { 0 });
+    if !now.is_empty() {
+        explanations.extend(release.explanations(now.iter().copied(), query.horizon, progress)?);
+    }
 
     let rows: Vec<_> = numbers.iter().filter_map(|number| release.corpus().row(number)).collect();
     let list = describe(release, query, entries.len())?;
-    let portfolio = match list.source {
-        ListSource::Shortlist(_) => release.portfolio_of(&rows, Vec::new(), progress)?,
-        ListSource::Owner(_) | ListSource::Numbers(_) => release.portfolio(&list.id, progress)?,
+    let portfolio = if list.is_portfolio() {
+        release.portfolio(&list.id, progress)?
+    } else {
+        release.portfolio_of(&rows, Vec::new(), progress)?
     };
+    let neighbourhoods: Vec<_> =
+        never.iter().map(|number| release.neighbourhood(number, progress)).collect::<Result<_>>()?;
+    let later = release.later_than(&rows, progress)?;
+    let graphs = explanations.iter().map(|explanation| &explanation.neighbourhood).chain(&neighbourhoods);
+    let nodes = (graphs.flat_map(|graph| &graph.nodes))
+        .chain(later.iter().flat_map(|later| later.citing.iter().chain(&later.look_alikes)));
     let events = numbers.iter().flat_map(|number| log.history(number)).cloned().collect();
     let bundle = Bundle {
         version: Version::default(),
         created: Utc::now(),
         overview: Overview { corpus: summarise(release.corpus(), &rows), ..release.overview()? },
-        neighbourhoods: never
-            .iter()
-            .map(|number| release.neighbourhood(number, progress))
-            .collect::<Result<_>>()?,
+        percentiles: release.percentiles(nodes.map(|node| &node.patent_id)),
+        later: rows.iter().map(|&row| release.corpus().patent(row).number.clone()).zip(later).collect(),
+        categories: Default::default(),
+        contrast: release.contrast(query.horizon, progress)?,
+        map: release.map_of(
+            ShortlistQuery { horizon: query.horizon, ..Default::default() }.select_entries(&entries, &log),
+            progress,
+        )?,
         list,
         entries,
         explanations,
+        neighbourhoods,
         portfolio,
-        map: release.map(query, progress)?,
     };
     page(&bundle, &Decisions { events, ..Decisions::default() })
 }
 
 fn describe(release: &Release, query: &ShortlistQuery, patents: usize) -> Result<SavedList> {
     let source = ListSource::Shortlist(query.clone());
-    Ok(match query.list.as_ref().filter(|id| **id != Id::desk()).map(|id| release.list(id)).transpose()? {
+    Ok(match release.list_behind(query)? {
         None => {
             release.describe_list(NewList { id: Id::desk(), name: "Shortlist".to_owned(), source }, patents)
         }

@@ -4,6 +4,7 @@ mod bundle;
 mod report;
 mod xlsx;
 
+use chrono::Utc;
 use citecast_shared::{Sheet, ShortlistQuery};
 
 pub use self::{
@@ -13,9 +14,16 @@ pub use self::{
 };
 use crate::{error::Result, progress::Progress, query::Release};
 
-/// Every page of a shortlist, with its decisions.
+/// Every page of a shortlist, with its decisions, and for a portfolio its standing and fees.
 pub fn shortlist(release: &Release, query: &ShortlistQuery, progress: &Progress) -> Result<Sheet> {
     let all_pages = ShortlistQuery { offset: 0, limit: None, ..query.clone() };
     let (shortlist, log) = release.shortlist(&all_pages, progress)?;
-    Ok(Sheet::shortlist(&shortlist.rows, query.horizon, &log).marked(release.corpus().is_invented()))
+    let (overview, list) = (release.overview()?, release.list_behind(query)?);
+    let mut sheet =
+        Sheet::shortlist(&shortlist.rows, query.horizon, overview.issuer(list.as_ref(), query.horizon), &log);
+    if let Some(list) = list.filter(|list| list.is_portfolio()) {
+        let holdings = release.portfolio(&list.id, progress)?.holdings;
+        sheet = sheet.with_holdings(&shortlist.rows, &holdings, Utc::now().date_naive());
+    }
+    Ok(sheet.marked(overview.corpus.invented))
 }

@@ -5,9 +5,9 @@ use axum::{
     extract::{Path, Query, State},
 };
 use citecast_shared::{
-    Decisions, Explanation, Id, Later, Map, MergeReport, Neighbourhood, NewList, Overview, PatentDetail,
-    PatentNumber, Portfolio, SavedList, Shortlist, ShortlistQuery,
-    api::{HorizonQuery, ListQuery},
+    Contrast, Decisions, Explanation, Id, Later, Map, MergeReport, Neighbourhood, NewList, Overview,
+    PatentDetail, PatentNumber, Percentiles, Portfolio, SavedList, Shortlist, ShortlistQuery,
+    api::{HorizonQuery, ListQuery, PatentsQuery},
 };
 
 use super::Server;
@@ -54,6 +54,20 @@ pub async fn explanation(
 
 pub async fn later(State(server): State<Server>, Path(number): Path<PatentNumber>) -> Result<Json<Later>> {
     server.ask(move |release, progress| release.later(&number, progress)).await.map(Json)
+}
+
+pub async fn percentiles(
+    State(server): State<Server>,
+    Query(PatentsQuery { patents }): Query<PatentsQuery>,
+) -> Result<Json<Percentiles>> {
+    server.ask(move |release, _| Ok(release.percentiles(&patents))).await.map(Json)
+}
+
+pub async fn contrast(
+    State(server): State<Server>,
+    Query(HorizonQuery { horizon }): Query<HorizonQuery>,
+) -> Result<Json<Option<Contrast>>> {
+    server.ask_slow(move |release, progress| release.contrast(horizon, progress)).await.map(Json)
 }
 
 pub async fn map(State(server): State<Server>, Query(query): Query<ShortlistQuery>) -> Result<Json<Map>> {

@@ -82,6 +82,8 @@ fn router(server: Server) -> Router {
         .route("/patents/{number}/neighbourhood", get(desk::neighbourhood))
         .route("/patents/{number}/explanation", get(desk::explanation))
         .route("/patents/{number}/later", get(desk::later))
+        .route("/percentiles", get(desk::percentiles))
+        .route("/contrast", get(desk::contrast))
         .route("/map", get(desk::map))
         .route("/decisions", get(desk::decisions).post(desk::merge_decisions))
         .route("/lists", get(desk::lists).post(desk::save_list))

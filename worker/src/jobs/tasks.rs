@@ -33,6 +33,9 @@ pub(super) fn run(task: &Task, live: &Live, progress: &Progress) -> Result<Vec<T
 
 /// What a new release still lacks once its shortlist can be shown.
 pub fn follow_ups(release: &Release) -> Result<Vec<Task>> {
+    if !release.model().card().forecasts() {
+        return Ok(Vec::new());
+    }
     let backtest =
         release.pipeline.lacks_track_record()?.then_some(Task::Backtest { horizon: Horizon::default() });
     Ok([Task::Explain].into_iter().chain(backtest).collect())

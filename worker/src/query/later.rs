@@ -1,32 +1,61 @@
 //! The grants that later cited a patent, or came to resemble it.
 
-use citecast_corpus::Row;
+use std::collections::HashMap;
+
+use chrono::NaiveDate;
+use citecast_corpus::{Citation, Row};
 use citecast_shared::{Later, Node, PatentNumber};
 
 use super::{Release, patent::citations_so_far, peers::Peers, portfolio::CLOSEST};
 use crate::{error::Result, progress::Progress};
 
 /// Of each kind: as many as can be drawn beside a neighbourhood.
-const MOST: usize = 15;
+const MOST: usize = 12;
 
 impl Release {
     pub fn later(&self, number: &PatentNumber, progress: &Progress) -> Result<Later> {
-        let (corpus, inputs, row) = (self.corpus(), self.pipeline.inputs(progress)?, self.row(number)?);
-        let citing = corpus.citations(row).iter().filter_map(|citation| corpus.row(&citation.citing));
-        let similarity = |later| {
-            let link =
-                inputs.nearest().of(later).iter().take(CLOSEST).find(|neighbor| neighbor.row == row)?;
-            Some((later, link.similarity))
-        };
-        let mut look_alikes: Vec<_> = corpus.rows().skip(row.index()).filter_map(similarity).collect();
-        look_alikes.sort_by(|a, b| b.1.total_cmp(&a.1));
-        Ok(Later {
-            citing: citing.take(MOST).map(|row| self.later_node(row)).collect(),
-            look_alikes: look_alikes.into_iter().take(MOST).map(|(row, _)| self.later_node(row)).collect(),
-        })
+        Ok(self.later_than(&[self.row(number)?], progress)?.remove(0))
     }
 
-    fn later_node(&self, row: Row) -> Node {
+    /// Links point only to the past, so this reads every later grant's, once for all the `rows`.
+    pub fn later_than(&self, rows: &[Row], progress: &Progress) -> Result<Vec<Later>> {
+        let (corpus, inputs) = (self.corpus(), self.pipeline.inputs(progress)?);
+        let mut wanted = vec![false; corpus.len()];
+        rows.iter().for_each(|row| wanted[row.index()] = true);
+        let mut resembling = HashMap::<Row, Vec<(f32, Row)>>::new();
+        for later in corpus.rows() {
+            for link in
+                inputs.nearest().of(later).iter().take(CLOSEST).filter(|link| wanted[link.row.index()])
+            {
+                resembling.entry(link.row).or_default().push((link.similarity, later));
+            }
+        }
+        let mut usual = HashMap::new();
+        let later = |&row: &Row| {
+            let mut citing: Vec<_> = corpus.citations(row).iter().collect();
+            citing.sort_by_cached_key(|citation| corpus.row(&citation.citing).is_none());
+            let citing = citing.into_iter().take(MOST).map(|citation| match corpus.row(&citation.citing) {
+                Some(row) => self.later_node(row, &mut usual),
+                None => outside_node(citation),
+            });
+            let citing = citing.collect();
+            let mut look_alikes = resembling.remove(&row).unwrap_or_default();
+            look_alikes.sort_by(|a, b| b.0.total_cmp(&a.0));
+            Later {
+                citing,
+                citations: citations_so_far(corpus, row),
+                look_alikes: look_alikes
+                    .iter()
+                    .take(MOST)
+                    .map(|&(_, row)| self.later_node(row, &mut usual))
+                    .collect(),
+            }
+        };
+        Ok(rows.iter().map(later).collect())
+    }
+
+    /// `usual` remembers the mean citations of each grant day's peers.
+    fn later_node(&self, row: Row, usual: &mut HashMap<NaiveDate, f32>) -> Node {
         let patent = self.corpus().patent(row);
         Node {
             patent_id: patent.number.clone(),
@@ -36,7 +65,22 @@ impl Release {
             class: patent.subclass().map(str::to_owned),
             hop: 1,
             citations: citations_so_far(self.corpus(), row),
-            expected_citations: Peers::of(self.corpus(), patent.granted).mean(),
+            expected_citations: *usual
+                .entry(patent.granted)
+                .or_insert_with(|| Peers::of(self.corpus(), patent.granted, None).mean()),
         }
+    }
+}
+
+fn outside_node(citation: &Citation) -> Node {
+    Node {
+        patent_id: citation.citing.clone(),
+        title: String::new(),
+        granted: citation.date,
+        owner: None,
+        class: None,
+        hop: 1,
+        citations: 0,
+        expected_citations: 0.0,
     }
 }

@@ -5,7 +5,7 @@ use std::{cmp::Reverse, collections::BTreeSet};
 use chrono::Utc;
 use citecast_corpus::Row;
 use citecast_shared::{
-    Entry, Id, ListSource, Missing, NewList, PatentNumber, ReviewEvent, ReviewLog, SavedList,
+    Entry, Id, ListSource, Missing, NewList, PatentNumber, ReviewEvent, ReviewLog, SavedList, ShortlistQuery,
 };
 use citecast_store::{Digest, StoredList};
 
@@ -38,6 +38,11 @@ impl Release {
         Ok(self.as_of_now(self.stored_list(id)?))
     }
 
+    /// The list that `query` draws on, unless that is the whole corpus.
+    pub fn list_behind(&self, query: &ShortlistQuery) -> Result<Option<SavedList>> {
+        query.list.as_ref().filter(|id| **id != Id::desk()).map(|id| self.list(id)).transpose()
+    }
+
     /// Saving the same list again changes nothing.
     pub fn save_list(&self, new: NewList, progress: &Progress) -> Result<SavedList> {
         if new.name.trim().is_empty() || new.name.chars().count() > MAX_NAME {
@@ -60,6 +65,7 @@ impl Release {
             source: new.source,
             created: Utc::now(),
             patents: patents as u32,
+            model: self.model().card().name.clone(),
             model_dated: self.model().card().dated,
             observed_until: self.corpus().observed_until(),
             superseded: false,
@@ -94,7 +100,8 @@ impl Release {
         // A part of a saved shortlist carries that list's scores, not this release's.
         let parent = query.list.as_ref().map(|id| self.store().list(id)).transpose()?.flatten();
         if let Some(StoredList { list, issued_by: issued_by @ Some(_) }) = parent {
-            (stored.list.model_dated, stored.list.observed_until) = (list.model_dated, list.observed_until);
+            let SavedList { model, model_dated, observed_until, .. } = list;
+            stored.list = SavedList { model, model_dated, observed_until, ..stored.list };
             stored.issued_by = issued_by;
         }
         Ok(self.store().add_list(&stored, &entries, &copy_decisions(&log, &entries, &new.id))?)

@@ -2,7 +2,7 @@
 
 use chrono::NaiveDate;
 use citecast_corpus::{Corpus, Patent, Row};
-use citecast_shared::{Explanation, Horizon, Id, Neighbourhood, PatentDetail, PatentNumber};
+use citecast_shared::{Explanation, Horizon, Id, Neighbourhood, PatentDetail, PatentNumber, Percentiles};
 use serde::Serialize;
 
 use super::Release;
@@ -82,6 +82,16 @@ impl Release {
         Ok(self.model().neighbourhood(&*self.pipeline.inputs(progress)?, row))
     }
 
+    /// A number that is not in the corpus is left out.
+    pub fn percentiles<'a>(&self, numbers: impl IntoIterator<Item = &'a PatentNumber>) -> Percentiles {
+        let rated = |number: &PatentNumber| {
+            let score = &self.scores[self.corpus().row(number)?.index()];
+            let percentile = |horizon| Some(self.model().forecast(score, horizon)?.percentile as u8);
+            Some((number.clone(), Horizon::ALL.map(percentile)))
+        };
+        numbers.into_iter().filter_map(rated).collect()
+    }
+
     /// Never computes one.
     pub fn stored_explanation(&self, number: &PatentNumber, horizon: Horizon) -> Result<Option<Explanation>> {
         self.pipeline.stored_explanation(&self.trained, self.row(number)?, horizon)
@@ -109,12 +119,14 @@ impl Release {
     pub(super) fn detail(&self, row: Row) -> PatentDetail {
         let (patent, score) = (self.corpus().patent(row), &self.scores[row.index()]);
         PatentDetail {
-            in_training: self.model().trained_on(patent),
+            in_training: self.model().card().forecasts() && self.model().trained_on(patent),
             forecasts: Horizon::ALL
                 .into_iter()
                 .filter_map(|horizon| self.model().forecast(score, horizon))
                 .collect(),
-            outcomes: self.outcomes().iter().filter_map(|outcomes| outcomes.get(row)).collect(),
+            outcomes: (self.outcomes().iter().filter_map(|outcomes| outcomes.get(row)))
+                .filter(|_| self.model().card().forecasts())
+                .collect(),
             ..unscored(patent, citations_so_far(self.corpus(), row))
         }
     }

@@ -16,9 +16,11 @@ const FEWEST_CITED_PEERS: u32 = 10;
 pub(super) struct Peers(BTreeMap<u32, u32>);
 
 impl Peers {
-    pub fn of(corpus: &Corpus, granted: NaiveDate) -> Self {
+    /// Only those of one primary CPC `subclass`, if it is given.
+    pub fn of(corpus: &Corpus, granted: NaiveDate, subclass: Option<&str>) -> Self {
         let mut counts = BTreeMap::new();
-        for row in corpus.granted_in(granted - PEER_SPAN..granted + PEER_SPAN) {
+        let rows = corpus.granted_in(granted - PEER_SPAN..granted + PEER_SPAN);
+        for row in rows.filter(|&row| subclass.is_none() || corpus.patent(row).subclass() == subclass) {
             *counts.entry(citations_so_far(corpus, row)).or_default() += 1;
         }
         Self(counts)

@@ -6,7 +6,7 @@ use std::{
 };
 
 use chrono::Datelike;
-use citecast_corpus::{Patent, Row};
+use citecast_corpus::Row;
 use citecast_forecast::{Prospect, outlook};
 use citecast_shared::{Competitor, Holding, Horizon, Id, Missing, Portfolio, Standing};
 
@@ -23,6 +23,10 @@ const COMPETITORS: usize = 10;
 impl Release {
     pub fn portfolio(&self, list: &Id, progress: &Progress) -> Result<Portfolio> {
         let (rows, missing) = match self.members(list)? {
+            // A corpus that cannot be forecast is usually one owner's export.
+            Members::Corpus if !self.model().card().forecasts() => {
+                (self.corpus().rows().collect(), Vec::new())
+            }
             Members::Corpus => {
                 return Err(Error::Refused("the whole corpus is not a portfolio; save a list".into()));
             }
@@ -41,36 +45,54 @@ impl Release {
         missing: Vec<Missing>,
         progress: &Progress,
     ) -> Result<Portfolio> {
-        let corpus = self.corpus();
+        let (corpus, has_cohort) = (self.corpus(), self.model().card().forecasts());
         let mut peers = HashMap::new();
-        for granted in rows.iter().map(|&row| corpus.patent(row).granted) {
-            peers.entry(granted).or_insert_with(|| Peers::of(corpus, granted));
+        for patent in rows.iter().map(|&row| corpus.patent(row)) {
+            for subclass in [None, patent.subclass()] {
+                peers
+                    .entry((patent.granted, subclass))
+                    .or_insert_with(|| Peers::of(corpus, patent.granted, subclass));
+            }
         }
-        let standings = |name: fn(&Patent) -> Option<String>| {
+        let standings = |by_class: bool| {
             let mut standings = BTreeMap::new();
             for &row in rows {
                 let patent = corpus.patent(row);
-                let Some(name) = name(patent) else { continue };
-                let empty =
-                    Standing { name: name.clone(), patents: 0, citations: 0, expected_citations: 0.0 };
+                let subclass = patent.subclass().filter(|_| by_class);
+                let name = match subclass {
+                    Some(subclass) => subclass.to_owned(),
+                    None if by_class => continue,
+                    None => patent.granted.year().to_string(),
+                };
+                let empty = Standing {
+                    name: name.clone(),
+                    patents: 0,
+                    citations: 0,
+                    expected_citations: has_cohort.then_some(0.0),
+                };
                 let standing = standings.entry(name).or_insert(empty);
                 standing.patents += 1;
                 standing.citations += citations_so_far(corpus, row);
-                standing.expected_citations += peers[&patent.granted].mean();
+                standing.expected_citations =
+                    standing.expected_citations.map(|sum| sum + peers[&(patent.granted, subclass)].mean());
             }
             standings.into_values().collect::<Vec<_>>()
         };
-        let mut classes = standings(|patent| patent.subclass().map(str::to_owned));
+        let mut classes = standings(true);
         classes.sort_by_key(|class| Reverse(class.patents));
-        let outlook = self.outlook(progress)?;
-        let mut holdings: Vec<_> =
-            rows.iter().map(|&row| self.holding(row, &peers[&corpus.patent(row).granted], outlook)).collect();
+        let outlook = if has_cohort { self.outlook(progress)? } else { &[] };
+        let mut holdings: Vec<_> = rows
+            .iter()
+            .map(|&row| self.holding(row, &peers[&(corpus.patent(row).granted, None)], outlook))
+            .collect();
         let percentile = |holding: &Holding| holding.citation_percentile.unwrap_or(-1.0);
-        holdings.sort_by(|a, b| percentile(b).total_cmp(&percentile(a)));
+        holdings.sort_by(|a, b| {
+            percentile(b).total_cmp(&percentile(a)).then(b.citations_so_far.cmp(&a.citations_so_far))
+        });
         Ok(Portfolio {
             holdings,
             missing,
-            years: standings(|patent| Some(patent.granted.year().to_string())),
+            years: standings(false),
             classes,
             competitors: self.competitors(rows, progress)?,
         })
@@ -93,11 +115,12 @@ impl Release {
             patent_id: patent.number.clone(),
             title: patent.title.clone(),
             granted: patent.granted,
-            status: Some(self.corpus().hindsight(row).status.clone()).filter(|status| !status.is_empty()),
+            status: Some(self.corpus().hindsight(row).status.to_string()).filter(|status| !status.is_empty()),
             citations_so_far: citations,
-            citation_percentile: peers.percentile(citations),
+            citation_percentile: peers.percentile(citations).filter(|_| self.model().card().forecasts()),
             outlook_percentile: outlook.get(row.index()).map(|prospect| prospect.percentile),
             forecast_percentile: forecast.filter(|_| young).map(|forecast| forecast.percentile),
+            in_training: self.model().trained_on(patent),
         }
     }
 

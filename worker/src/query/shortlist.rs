@@ -53,12 +53,15 @@ impl Release {
         Ok((entries, log))
     }
 
-    /// Explains the top of the newest year's shortlist, so that reviewers need not wait for it.
+    /// Explains the top of the newest year's shortlist and its contrast, so that reviewers need not wait.
     pub fn explain_top(&self, progress: &Progress) -> Result<()> {
+        if !self.model().card().forecasts() {
+            return Ok(());
+        }
         let query = ShortlistQuery { top: Some(Self::TOP), group: true, ..ShortlistQuery::default() };
         let (shortlist, _) = self.shortlist(&query, progress)?;
         self.explanations(shortlist.rows.iter().map(|row| &row.patent_id), Horizon::default(), progress)?;
-        Ok(())
+        self.contrast(Horizon::default(), progress).map(drop)
     }
 
     fn select(
@@ -73,7 +76,8 @@ impl Release {
             Members::Frozen(entries) => query.select_entries(entries, &log),
             Members::Portfolio { rows, .. } => self.select_rows(query, rows, &log, progress)?,
             Members::Corpus => {
-                let query = ShortlistQuery { list: None, ..query.clone() };
+                let all_years = query.all_years || !self.model().card().forecasts();
+                let query = ShortlistQuery { list: None, all_years, ..query.clone() };
                 self.select_rows(&query, &self.rows_to_search(&query), &log, progress)?
             }
         };
@@ -99,7 +103,10 @@ impl Release {
         log: &ReviewLog,
         progress: &Progress,
     ) -> Result<Shortlist> {
-        self.model().require(query.horizon)?;
+        let forecasts = self.model().card().forecasts();
+        if forecasts {
+            self.model().require(query.horizon)?;
+        }
         let groups = query.group.then(|| self.groups(progress)).transpose()?;
         let candidates = rows.iter().map(|&row| {
             let (patent, score) = (self.corpus().patent(row), self.scores[row.index()].total(query.horizon));
@@ -111,8 +118,7 @@ impl Release {
                 abstract_text: &patent.abstract_text,
                 owners: &patent.owners,
                 classes: &patent.classes,
-                score,
-                percentile: self.model().percentile(query.horizon, score),
+                forecast: forecasts.then(|| (score, self.model().percentile(query.horizon, score))),
                 citations: super::patent::citations_so_far(self.corpus(), row),
                 group: groups.map_or(row.0, |groups| groups[row.index()]),
             }

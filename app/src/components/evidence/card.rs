@@ -3,8 +3,9 @@
 use citecast_shared::{Edge, EdgeFactors, Node};
 use leptos::prelude::*;
 
-use super::{Evidence, can_expand, expand, open};
+use super::{Evidence, can_expand, can_open, expand, open};
 use crate::{
+    explored::{Explored, is_outside},
     render::Item,
     state::App,
     wording::{self, counted, day},
@@ -13,11 +14,19 @@ use crate::{
 /// Only the card of a selected item has buttons, since a hovered one is gone before they can be reached.
 pub(super) fn card(evidence: Evidence, item: Item, selected: bool) -> Option<AnyView> {
     let explored = evidence.explored.get()?;
-    let nodes = &explored.graph.nodes;
-    Some(match item {
-        Item::Dot(dot) => grant(evidence, nodes.get(dot)?, dot, explored.read, selected),
-        Item::Link(link) => self::link(explored.graph.edges.get(link)?, nodes, evidence.threshold.get()),
-    })
+    match item {
+        Item::Dot(dot) => grant(evidence, &explored, dot, selected),
+        Item::Link(link) => match explored.graph.edges.get(link) {
+            Some(edge) => Some(self::link(edge, &explored.graph.nodes, evidence.threshold.get())),
+            None => {
+                grant(evidence, &explored, explored.first_later() + link - explored.graph.edges.len(), false)
+            }
+        },
+    }
+}
+
+pub(super) fn title(node: &Node) -> String {
+    if is_outside(node) { "A patent outside this corpus".into() } else { node.title.clone() }
 }
 
 pub(super) fn facts(node: &Node) -> String {
@@ -30,27 +39,30 @@ pub(super) fn facts(node: &Node) -> String {
     facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 
-fn grant(evidence: Evidence, node: &Node, dot: usize, read: usize, selected: bool) -> AnyView {
-    let app = App::get();
+fn grant(evidence: Evidence, explored: &Explored, dot: usize, selected: bool) -> Option<AnyView> {
+    let (app, node) = (App::get(), explored.graph.nodes.get(dot)?);
     let (citations, average) = (counted(node.citations, "citation"), node.expected_citations);
-    let record = match dot {
-        0 => "The patent under review.".to_owned(),
-        _ if dot < read => {
+    let record = match explored.sequel(dot) {
+        Some(sequel) => format!("{}. Granted later, so not known to the forecast.", sequel.verb()),
+        None if dot == 0 => "The patent under review.".to_owned(),
+        None if dot >= explored.read => {
+            format!("Not read by the model. {citations} by the expanded patent’s grant.")
+        }
+        None if app.forecasts() => {
             format!("{citations} by this patent’s grant; the average at its age was {average:.1}.")
         }
-        _ => format!("Not read by the model. {citations} by the expanded patent’s grant."),
+        None => format!("{citations} by this patent’s grant."),
     };
-    let id = StoredValue::new(node.patent_id.clone());
-    let actions = (selected && dot > 0 && app.source.holds(&node.patent_id)).then(|| {
+    let actions = (selected && dot > 0 && can_open(app, node)).then(|| {
         view! {
             <div class="actions">
-                <button on:click=move |_| open(app, id.get_value())>"Open"<kbd>"o"</kbd></button>
-                <button disabled=!can_expand(app, &node.patent_id) on:click=move |_| expand(app, evidence, id.get_value())>"Expand"<kbd>"x"</kbd></button>
+                <button on:click=move |_| open(app, evidence, dot)>"Open"<kbd>"o"</kbd></button>
+                <button disabled=!can_expand(app, explored, dot) on:click=move |_| expand(app, evidence, dot)>"Expand"<kbd>"x"</kbd></button>
             </div>
         }
     });
-    view! { <div><b class="clamp">{node.title.clone()}</b><p class="faint clip">{facts(node)}</p><p>{record}</p></div>{actions} }
-        .into_any()
+    let card = view! { <div><b class="clamp">{title(node)}</b><p class="faint clip">{facts(node)}</p><p>{record}</p></div>{actions} };
+    Some(card.into_any())
 }
 
 fn link(edge: &Edge, nodes: &[Node], threshold: f32) -> AnyView {

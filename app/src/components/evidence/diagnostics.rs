@@ -1,19 +1,29 @@
 //! The evidence subgraph's size and shape, recomputed here as the threshold moves.
 
+use citecast_shared::{Diagnostics, EvidenceGroup};
 use leptos::prelude::*;
 
 use super::Evidence;
 use crate::{
     components::icon::{self, icon},
     source::Error,
+    state::App,
     wording,
 };
 
+const FIGURES: [(&str, &str); 5] = [
+    ("Links", "Links that reach the threshold"),
+    ("Patents", "Patents that those links touch"),
+    ("Density", "The share of their pairs that are linked"),
+    ("Degree", "Links for each patent, on average"),
+    ("Clustering", "How often a patent’s neighbours are linked to each other"),
+];
+
 pub(super) fn diagnostics(evidence: Evidence) -> impl IntoView {
-    let moved = evidence.moved_threshold;
+    let (app, moved) = (App::get(), evidence.moved_threshold);
     let threshold = move || format!("{:.2}", evidence.threshold.get());
     view! {
-        <div class="diagnostics">
+        <div class="diagnostics" hidden=move || !app.forecasts()>
             <fieldset class="threshold" disabled=move || evidence.explanation.fresh().is_none()>
                 <label for="threshold" title="Links at least this important to the score count as evidence">"Evidence threshold"</label>
                 <input id="threshold" type="range" min="0" max="1" step="0.01" prop:value=threshold
@@ -28,43 +38,26 @@ pub(super) fn diagnostics(evidence: Evidence) -> impl IntoView {
 }
 
 pub fn summary(evidence: Evidence) -> impl IntoView {
-    let figures = move || {
-        let graph = evidence.explanation.fresh().map(|explanation| {
-            (
-                explanation.neighbourhood.diagnostics(evidence.threshold.get()),
-                explanation.neighbourhood.edges.len(),
-            )
-        });
-        let figure = |name: &'static str, help: &'static str, value: Option<String>| {
-            view! { <div title=help><dt>{name}</dt><dd>{value.unwrap_or("–".into())}</dd></div> }
+    let own = move || {
+        let Some(explanation) = evidence.explanation.fresh() else {
+            return row("This patent".into(), None, None);
         };
-        [
-            figure(
-                "Links",
-                "Links that reach the threshold",
-                graph.map(|(kept, all)| format!("{} of {all}", kept.edges)),
-            ),
-            figure(
-                "Patents",
-                "Patents that those links touch",
-                graph.map(|(kept, _)| kept.nodes.to_string()),
-            ),
-            figure(
-                "Density",
-                "The share of their pairs that are linked",
-                graph.map(|(kept, _)| format!("{:.2}", kept.density)),
-            ),
-            figure(
-                "Degree",
-                "Links for each patent, on average",
-                graph.map(|(kept, _)| format!("{:.1}", kept.average_degree)),
-            ),
-            figure(
-                "Clustering",
-                "How often a patent’s neighbours are linked to each other",
-                graph.map(|(kept, _)| format!("{:.2}", kept.clustering)),
-            ),
-        ]
+        let graph = &explanation.neighbourhood;
+        row("This patent".into(), Some(graph.diagnostics(evidence.threshold.get())), Some(graph.edges.len()))
+    };
+    let others = move || {
+        let contrast = evidence.contrast.fresh()?;
+        let contrast = contrast.as_ref().as_ref()?;
+        let group = |name: &str, group: &EvidenceGroup| {
+            let help = format!(
+                "The mean of {} granted in {}",
+                wording::counted(group.patents(), "such patent"),
+                contrast.year
+            );
+            let figures = Some(group.diagnostics(evidence.threshold.get()));
+            view! { <tr class="faint" title=help>{row(format!("{name}, {}", contrast.year), figures, None)}</tr> }
+        };
+        Some([group("Highly cited", &contrast.high), group("Least cited", &contrast.low)])
     };
     let remark = move || {
         match (evidence.explanation.fresh(), evidence.explanation.error()) {
@@ -79,5 +72,24 @@ pub fn summary(evidence: Evidence) -> impl IntoView {
         (None, None) => view! { <span class="spinner"></span>" Finding the links that the score depends on…" }.into_any(),
     }
     };
-    view! { <dl class="figures">{figures}</dl><p class="faint remark">{remark}</p> }
+    view! {
+        <table class="figures" aria-label="The shape of the evidence">
+            <thead><tr><td></td>{FIGURES.map(|(name, help)| view! { <th title=help>{name}</th> })}</tr></thead>
+            <tbody><tr>{own}</tr>{others}</tbody>
+        </table>
+        <p class="faint remark">{remark}</p>
+    }
+}
+
+fn row(name: String, kept: Option<Diagnostics>, all_links: Option<usize>) -> AnyView {
+    let figures = kept.map_or(FIGURES.map(|_| "–".to_owned()), |kept| {
+        [
+            all_links.map_or(kept.edges.to_string(), |all| format!("{} of {all}", kept.edges)),
+            kept.nodes.to_string(),
+            format!("{:.2}", kept.density),
+            format!("{:.1}", kept.average_degree),
+            format!("{:.2}", kept.clustering),
+        ]
+    });
+    view! { <th scope="row">{name}</th>{figures.map(|figure| view! { <td>{figure}</td> })} }.into_any()
 }

@@ -8,7 +8,7 @@ mod table;
 
 use std::{sync::Arc, time::Duration};
 
-use citecast_shared::{Explanation, Neighbourhood, PatentNumber};
+use citecast_shared::{Contrast, Explanation, Later, Neighbourhood, Node, PatentNumber, Percentiles};
 use futures_util::future::try_join_all;
 use leptos::prelude::*;
 
@@ -19,7 +19,7 @@ pub use table::table;
 
 use crate::{
     browser,
-    explored::Explored,
+    explored::{Colouring, Explored, is_outside},
     render::Item,
     state::{Answer, App, Remote},
 };
@@ -31,6 +31,12 @@ const DWELL: Duration = Duration::from_millis(60);
 pub struct Evidence {
     pub neighbourhood: Remote<Neighbourhood>,
     pub explanation: Remote<Explanation>,
+    /// Fetched only while later grants are switched on.
+    later: Remote<Later>,
+    /// Fetched only while the dots are coloured by them.
+    percentiles: Remote<Percentiles>,
+    contrast: Remote<Option<Contrast>>,
+    colouring: Memo<Colouring>,
     /// The neighbourhood as soon as it is there, with its mask once that is.
     pub explored: Memo<Answer<Explored>>,
     /// The model's own, until the user moves it.
@@ -43,10 +49,10 @@ pub struct Evidence {
 
 impl Evidence {
     pub fn of(patent: Memo<Option<PatentNumber>>) -> Self {
-        let App { source, router, .. } = App::get();
+        let app @ App { source, router, .. } = App::get();
         let neighbourhood = Remote::new(move || patent.get(), |patent| source.neighbourhood(patent));
         let explanation = Remote::new(
-            move || Some((patent.get()?, router.query.read().horizon)),
+            move || Some((patent.get().filter(|_| app.forecasts())?, router.horizon.get())),
             move |(patent, horizon)| async move {
                 browser::sleep(DWELL).await;
                 source.explanation(patent, horizon).await
@@ -56,15 +62,32 @@ impl Evidence {
             move || Some(router.view.read().expand.clone()),
             move |grants| try_join_all(grants.into_iter().map(|grant| source.neighbourhood(grant))),
         );
+        let later = Remote::new(
+            move || patent.get().filter(|_| router.view.with(|view| view.citing || view.look_alikes)),
+            |patent| source.later(patent),
+        );
         let explored = Memo::new(move |before: Option<&Answer<Explored>>| {
             let masked = explanation.fresh().map(|explanation| explanation.neighbourhood.clone());
             let Some(graph) = masked.or_else(|| neighbourhood.fresh().as_deref().cloned()) else {
                 return before.cloned().flatten();
             };
             let expansions = expansions.get().unwrap_or_default();
-            let wanted = router.view.read().expand.len().min(expansions.len());
-            Some(Arc::new(Explored::new(graph, &expansions[..wanted])))
+            let view = router.view.get();
+            let explored = Explored::new(graph, &expansions[..view.expand.len().min(expansions.len())]);
+            Some(Arc::new(explored.with_later(
+                &later.fresh().unwrap_or_default(),
+                view.citing,
+                view.look_alikes,
+            )))
         });
+        let colouring = Memo::new(move |_| match router.view.read().colour {
+            Colouring::Record | Colouring::Score if !app.forecasts() => Colouring::Year,
+            chosen => chosen,
+        });
+        let drawn = move || {
+            let explored = explored.get().filter(|_| colouring.get() == Colouring::Score)?;
+            Some(explored.graph.nodes.iter().map(|node| node.patent_id.clone()).collect())
+        };
         let (moved_threshold, selected) = (RwSignal::new(None), RwSignal::new(None));
         Effect::new(move || {
             patent.track();
@@ -76,6 +99,10 @@ impl Evidence {
         Self {
             neighbourhood,
             explanation,
+            later,
+            percentiles: Remote::new(drawn, |patents| source.percentiles(patents)),
+            contrast: Remote::new(move || Some(router.horizon.get()), |horizon| source.contrast(horizon)),
+            colouring,
             explored,
             threshold,
             moved_threshold,
@@ -84,31 +111,41 @@ impl Evidence {
         }
     }
 
-    /// The earlier grant that is selected.
-    fn selected_grant(self) -> Option<PatentNumber> {
-        let Item::Dot(dot @ 1..) = self.selected.get()? else { return None };
-        Some(self.explored.get()?.graph.nodes.get(dot)?.patent_id.clone())
+    /// The position of the selected grant, unless it is the patent itself.
+    fn selected_grant(self) -> Option<usize> {
+        if let Item::Dot(dot @ 1..) = self.selected.get()? { Some(dot) } else { None }
     }
 }
 
-fn open(app: App, grant: PatentNumber) {
-    if app.source.holds(&grant) {
-        app.router.go(|route| route.select(Some(grant)));
+fn can_open(app: App, grant: &Node) -> bool {
+    !is_outside(grant) && app.source.holds(&grant.patent_id)
+}
+
+fn open(app: App, evidence: Evidence, grant: usize) {
+    let explored = evidence.explored.get_untracked();
+    if let Some(node) = explored
+        .iter()
+        .filter_map(|explored| explored.graph.nodes.get(grant))
+        .find(|node| can_open(app, node))
+    {
+        app.router.go(|route| route.select(Some(node.patent_id.clone())));
     }
 }
 
-fn can_expand(app: App, grant: &PatentNumber) -> bool {
-    app.source.holds(grant) && !app.router.view.read().expand.contains(grant)
+/// A later grant's neighbours would be mistaken for earlier ones, so it is not expanded.
+fn can_expand(app: App, explored: &Explored, grant: usize) -> bool {
+    let node = explored.graph.nodes[..explored.first_later()].get(grant);
+    node.is_some_and(|node| can_open(app, node) && !app.router.view.read().expand.contains(&node.patent_id))
 }
 
-fn expand(app: App, evidence: Evidence, grant: PatentNumber) {
-    if untrack(|| can_expand(app, &grant)) {
-        // The address must name the patent that the expansion belongs to.
-        let patent =
-            evidence.explored.get_untracked().map(|explored| explored.graph.nodes[0].patent_id.clone());
+fn expand(app: App, evidence: Evidence, grant: usize) {
+    if let Some(explored) =
+        untrack(|| evidence.explored.get().filter(|explored| can_expand(app, explored, grant)))
+    {
         app.router.go(|route| {
-            route.view.patent = patent;
-            route.view.expand.push(grant);
+            // The address must name the patent that the expansion belongs to.
+            route.view.patent = Some(explored.graph.nodes[0].patent_id.clone());
+            route.view.expand.push(explored.graph.nodes[grant].patent_id.clone());
         });
     }
 }

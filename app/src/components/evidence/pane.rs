@@ -6,23 +6,25 @@ use super::{Evidence, diagnostics::diagnostics, expand, graph, legend, open, tab
 use crate::{
     browser,
     components::{
-        control::select,
+        control::{segments, select},
         icon::{self, icon},
         status::{self, caution},
     },
     explored::Colouring,
     render::Item,
-    route::Picture,
+    route::{Picture, View},
     state::App,
+    wording::{count, counted},
 };
 
 const PICTURES: [(Picture, &str); 3] =
     [(Picture::Graph, "Graph"), (Picture::Timeline, "Timeline"), (Picture::Table, "Table")];
-const COLOURINGS: [(Colouring, &str); 4] = [
+const COLOURINGS: [(Colouring, &str); 5] = [
     (Colouring::Record, "Colour: citations"),
     (Colouring::Year, "Colour: year"),
     (Colouring::Class, "Colour: class"),
     (Colouring::Owner, "Colour: owner"),
+    (Colouring::Score, "Colour: forecast"),
 ];
 
 pub fn pane(evidence: Evidence) -> impl IntoView {
@@ -33,18 +35,27 @@ pub fn pane(evidence: Evidence) -> impl IntoView {
     let as_table = Memo::new(move |_| picture.get() == Picture::Table);
     browser::on_key(move |key| untrack(|| press(app, evidence, key)));
 
-    let tab = move |(choice, name): (Picture, &'static str)| {
-        view! {
-            <button aria-pressed=move || (picture.get() == choice).to_string() disabled=move || !drawable.get() && choice != Picture::Table
-                on:click=move |_| router.amend(|route| route.view.picture = choice)>{name}</button>
-        }
+    let pictures = move || {
+        segments(
+            "View",
+            &PICTURES,
+            move || picture.get(),
+            move |choice| router.amend(|route| route.view.picture = choice),
+        )
     };
     let colouring = move || {
-        let choices = || COLOURINGS.map(|(choice, name)| (choice, name.to_owned())).into();
+        let choices = move || {
+            let offered = |choice| app.forecasts() || !matches!(choice, Colouring::Record | Colouring::Score);
+            COLOURINGS
+                .iter()
+                .filter(|one| offered(one.0))
+                .map(|&(choice, name)| (choice, name.to_owned()))
+                .collect()
+        };
         select(
             "Colour by",
             choices,
-            move || router.view.read().colour,
+            move || evidence.colouring.get(),
             move |choice| router.amend(|route| route.view.colour = choice),
         )
     };
@@ -56,7 +67,7 @@ pub fn pane(evidence: Evidence) -> impl IntoView {
             (None, None) => status::loading(),
             (None, Some(explored)) if explored.graph.nodes.len() < 2 => status::empty(
                 "No similar earlier grants",
-                "Nothing earlier in this corpus is close enough to be linked, so the forecast rests on its other terms.",
+                "Nothing earlier in this corpus is close enough to be linked.",
             ),
             (None, Some(_)) if as_table.get() => view! { <div class="scroll" tabindex="0" role="group" aria-label="Links">{table(evidence, false)}</div> }.into_any(),
             (None, Some(_)) => return None,
@@ -65,15 +76,16 @@ pub fn pane(evidence: Evidence) -> impl IntoView {
     };
     view! {
         <section class="pane evidence" aria-label="Similar earlier grants">
-            <div class="bar">
+            <div class="bar ruled">
                 <h2 title="Found by their text. Being similar does not make them prior art.">"Similar earlier grants"</h2>
                 <span class="spacer"></span>
                 <button class="quiet" hidden=move || !expanded() title="Take back the last expansion (b)" on:click=move |_| take_back_expansion(app)>
                     {icon(icon::UNDO)}"Back"
                 </button>
                 {move || (!as_table.get()).then(colouring)}
-                <div class="segments" role="group" aria-label="View">{PICTURES.map(tab)}</div>
+                {move || drawable.get().then(pictures)}
             </div>
+            {later_switches(app, evidence)}
             {move || (!drawable.get()).then(|| caution("This browser cannot draw the graph, so the same links are shown as a table."))}
             <div class="stage">
                 {move || drawable.get().then(|| view! { <div class="picture" inert=as_table>{graph(evidence, true)}{legend(evidence)}</div> })}
@@ -82,6 +94,40 @@ pub fn pane(evidence: Evidence) -> impl IntoView {
             {diagnostics(evidence)}
         </section>
     }
+}
+
+fn later_switches(app: App, evidence: Evidence) -> AnyView {
+    let switch = move |name: &'static str, help: &'static str, field: fn(&mut View) -> &mut bool| {
+        let toggle =
+            move |event| app.router.amend(|route| *field(&mut route.view) = event_target_checked(&event));
+        view! { <label class="check" title=help><input type="checkbox" prop:checked=move || *field(&mut app.router.view.get()) on:change=toggle />{name}</label> }
+    };
+    let tally = move || {
+        if let Some(error) = evidence.later.error() {
+            return Some(error.to_string());
+        }
+        let (later, view) = (evidence.later.fresh()?, app.router.view.get());
+        let citing = match later.citing.len() as u32 {
+            0 if later.citations > 0 => {
+                format!("{}, from unknown patents", counted(later.citations, "citation"))
+            }
+            shown if shown < later.citations => format!("{shown} of {} citations", count(later.citations)),
+            all => counted(all, "citation"),
+        };
+        let look_alikes = counted(later.look_alikes.len() as u32, "look-alike");
+        let parts = [view.citing.then_some(citing), view.look_alikes.then_some(look_alikes)];
+        Some(parts.into_iter().flatten().collect::<Vec<_>>().join(", "))
+    };
+    view! {
+        <div class="bar later" role="group" aria-label="Later grants">
+            <span>"Add what came later:"</span>
+            {switch("Citations", "Grants that cite it (c)", |view| &mut view.citing)}
+            {switch("Look-alikes", "Later grants with a similar text (l)", |view| &mut view.look_alikes)}
+            <span class="spacer"></span>
+            <span class="clip" role="status">{tally}</span>
+        </div>
+    }
+    .into_any()
 }
 
 fn press(app: App, evidence: Evidence, key: &str) -> bool {
@@ -95,11 +141,13 @@ fn press(app: App, evidence: Evidence, key: &str) -> bool {
             let now = PICTURES.iter().position(|(picture, _)| *picture == route.view.picture).unwrap_or(0);
             route.view.picture = PICTURES[(now + 1) % PICTURES.len()].0;
         }),
+        ("c", _) => app.router.amend(|route| route.view.citing ^= true),
+        ("l", _) => app.router.amend(|route| route.view.look_alikes ^= true),
         ("]", _) => step(1),
         ("[", _) => step(dots - 1),
         ("Escape", _) => evidence.selected.set(None),
         ("b", _) => take_back_expansion(app),
-        ("o", Some(grant)) => open(app, grant),
+        ("o", Some(grant)) => open(app, evidence, grant),
         ("x", Some(grant)) => expand(app, evidence, grant),
         _ => return false,
     }

@@ -1,9 +1,12 @@
 //! The neighbourhood's links as a table: for browsers without graphics, for screen readers and for paper.
 
-use citecast_shared::{Edge, EdgeFactors};
+use citecast_shared::{Edge, EdgeFactors, Node};
 use leptos::prelude::*;
 
-use super::{Evidence, card::facts};
+use super::{
+    Evidence, can_open,
+    card::{facts, title},
+};
 use crate::{
     route::Page,
     state::App,
@@ -29,18 +32,11 @@ pub fn table(evidence: Evidence, evidence_only: bool) -> AnyView {
             } else {
                 wording::number(&nodes[edge.source as usize].patent_id)
             };
-            let href = app.source.holds(&earlier.patent_id).then(|| {
-                app.router.href(|route| {
-                    route.page = Page::Desk;
-                    route.select(Some(earlier.patent_id.clone()));
-                })
-            });
             let EdgeFactors { similarity, time_factor, class_factor, .. } = edge.factors;
             view! {
                 <tr class:kept=kept(edge)>
                     <td>
-                        <a class="title" href=href title=earlier.title.clone()>{earlier.title.clone()}</a>
-                        <div class="facts"><span class="clip">{facts(earlier)}</span></div>
+                        {grant(app, earlier)}
                         <div class="facts">"Linked from "{from}</div>
                     </td>
                     <td class="figure">{count(earlier.citations)}</td>
@@ -68,6 +64,36 @@ pub fn table(evidence: Evidence, evidence_only: bool) -> AnyView {
             </thead>
             <tbody>{rows}</tbody>
         </table>
+        {move || later(app, evidence)}
+    }
+    .into_any()
+}
+
+fn later(app: App, evidence: Evidence) -> Option<AnyView> {
+    let explored = evidence.explored.get().filter(|explored| !explored.sequels.is_empty())?;
+    let rows =
+        explored.graph.nodes[explored.first_later()..].iter().zip(&explored.sequels).map(|(node, sequel)| {
+            view! { <tr><td>{grant(app, node)}</td><td class="tie">{sequel.verb()}</td></tr> }
+        });
+    let table = view! {
+        <table class="rows sequels">
+            <thead><tr><th>"Later grant, not known to the forecast"</th><th class="tie">"Link"</th></tr></thead>
+            <tbody>{rows.collect_view()}</tbody>
+        </table>
+    };
+    Some(table.into_any())
+}
+
+fn grant(app: App, node: &Node) -> AnyView {
+    let href = can_open(app, node).then(|| {
+        app.router.href(|route| {
+            route.page = Page::Desk;
+            route.select(Some(node.patent_id.clone()));
+        })
+    });
+    view! {
+        <a class="title" href=href title=title(node)>{title(node)}</a>
+        <div class="facts"><span class="clip">{facts(node)}</span></div>
     }
     .into_any()
 }

@@ -1,23 +1,28 @@
 //! Vectors to points, in the manner of UMAP: a point is pulled towards its nearest neighbours and pushed
 //! from a few others drawn at random, under the kernel 1 / (1 + d²). A linear projection would be quicker,
 //! but piles unrelated subjects on top of each other.
+//!
+//! Neighbours are sought only among evenly spaced landmarks, so the time grows with the points and not with
+//! their square.
 
-use citecast_corpus::Row;
 use citecast_device::dot;
-use citecast_neighbors::Vectors;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use super::{Point, squared_distance};
 
-const NEIGHBOURS: usize = 8;
-const PUSHES_PER_PULL: usize = 4;
-const EPOCHS: usize = 200;
+const LANDMARKS: usize = 3000;
+const BLOCK: usize = 16;
+const NEIGHBOURS: usize = 6;
+const PUSHES_PER_PULL: usize = 3;
+const EPOCHS: usize = 150;
+/// The share of points at each edge that lie so far out that they are moved in, to leave room for the rest.
+const STRAYS: f32 = 0.002;
 const LONGEST_STEP: f32 = 4.0;
 
 /// In the unit square. The same vectors give the same points.
-pub(super) fn lay_out(vectors: &Vectors) -> Vec<Point> {
+pub(super) fn lay_out(vectors: &[&[f32]]) -> Vec<Point> {
     let links = links(vectors);
     let mut random = ChaCha8Rng::seed_from_u64(0);
     let mut points: Vec<Point> =
@@ -44,26 +49,35 @@ pub(super) fn lay_out(vectors: &Vectors) -> Vec<Point> {
 }
 
 /// Few points get few neighbours, or all would be pulled into one heap.
-fn links(vectors: &Vectors) -> Vec<(usize, usize)> {
-    let neighbours = NEIGHBOURS.min(vectors.len().isqrt()).min(vectors.len().saturating_sub(1));
-    let vector = |place: usize| vectors.row(Row(place as u32));
-    let links_from = |a: usize| {
-        let mut others: Vec<_> =
-            (0..vectors.len()).filter(|&b| b != a).map(|b| (dot(vector(a), vector(b)), b)).collect();
-        if neighbours < others.len() {
-            others.select_nth_unstable_by(neighbours, |x, y| y.0.total_cmp(&x.0));
+fn links(vectors: &[&[f32]]) -> Vec<(usize, usize)> {
+    let neighbours = NEIGHBOURS.min(vectors.len().isqrt());
+    let count = vectors.len().min(LANDMARKS);
+    let landmarks: Vec<_> = (0..count).map(|n| n * vectors.len() / count).collect();
+    // Each landmark is read once for a whole block of points, which stays in the cache.
+    let links_from = |(block, members): (usize, &[&[f32]])| {
+        let mut closest = vec![Vec::<(f32, usize)>::new(); members.len()];
+        for &b in &landmarks {
+            for (a, (vector, closest)) in (block * BLOCK..).zip(members.iter().zip(&mut closest)) {
+                let similarity = dot(vector, vectors[b]);
+                if a != b && closest.get(neighbours - 1).is_none_or(|last| last.0 < similarity) {
+                    closest.insert(closest.partition_point(|known| known.0 >= similarity), (similarity, b));
+                    closest.truncate(neighbours);
+                }
+            }
         }
-        others.into_iter().take(neighbours).map(move |(_, b)| (a, b))
+        (block * BLOCK..).zip(closest).flat_map(|(a, closest)| closest.into_iter().map(move |(_, b)| (a, b)))
     };
-    (0..vectors.len()).into_par_iter().flat_map_iter(links_from).collect()
+    vectors.par_chunks(BLOCK).enumerate().flat_map_iter(links_from).collect()
 }
 
 fn fit_unit_square(points: &mut [Point]) {
+    let strays = (points.len() as f32 * STRAYS) as usize;
     for axis in 0..2 {
-        let values = || points.iter().map(|point| point[axis]);
-        let (low, high) = (values().fold(f32::MAX, f32::min), values().fold(f32::MIN, f32::max));
+        let mut values: Vec<_> = points.iter().map(|point| point[axis]).collect();
+        values.sort_by(f32::total_cmp);
+        let [low, .., high] = values[strays..values.len() - strays] else { return points.fill([0.5; 2]) };
         for point in points.iter_mut() {
-            point[axis] = if high > low { (point[axis] - low) / (high - low) } else { 0.5 };
+            point[axis] = ((point[axis] - low) / (high - low).max(f32::EPSILON)).clamp(0.0, 1.0);
         }
     }
 }
@@ -76,7 +90,7 @@ mod tests {
     fn each_points_closest_point_shares_its_subject() {
         let mut random = ChaCha8Rng::seed_from_u64(1);
         let values = (0..120 * 16).map(|n| f32::from(n % 16 == n / 16 % 6) + random.random_range(-0.1..0.1));
-        let points = lay_out(&Vectors::new(16, values.collect()));
+        let points = lay_out(&values.collect::<Vec<f32>>().chunks(16).collect::<Vec<_>>());
         for (a, &point) in points.iter().enumerate() {
             let distance = |&b: &usize| squared_distance(point, points[b]);
             let closest = (0..120).filter(|&b| b != a).min_by(|x, y| distance(x).total_cmp(&distance(y)));
@@ -86,7 +100,7 @@ mod tests {
 
     #[test]
     fn none_or_one_has_a_layout() {
-        assert_eq!(lay_out(&Vectors::new(2, vec![1.0, 0.0])), [[0.5, 0.5]]);
-        assert!(lay_out(&Vectors::new(2, Vec::new())).is_empty());
+        assert_eq!(lay_out(&[&[1.0, 0.0]]), [[0.5, 0.5]]);
+        assert!(lay_out(&[]).is_empty());
     }
 }
