@@ -1,13 +1,14 @@
 //! Runs the binary as a user would: each test has its own folder, and its own server on a free port.
 
 use std::{
+    collections::BTreeMap,
     fs,
     io::{BufRead, BufReader},
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
     sync::LazyLock,
     thread,
-    time::Duration,
+    time::{Duration, SystemTime},
 };
 
 use citecast_shared::{Job, JobState, api};
@@ -41,6 +42,17 @@ pub fn copy_folder(from: &Path, to: &Path) {
             fs::copy(entry.path(), copy).map(drop)
         }
         .unwrap();
+    }
+}
+
+pub type Scores = BTreeMap<String, f64>;
+
+/// Patents that were scored in other batches may differ by rounding.
+#[track_caller]
+pub fn assert_close(scores: &Scores, others: &Scores) {
+    assert!(scores.keys().eq(others.keys()), "{} patents against {}", scores.len(), others.len());
+    for (patent, score) in scores {
+        assert!((score - others[patent]).abs() < 1e-4, "{patent}: {score} against {}", others[patent]);
     }
 }
 
@@ -124,6 +136,20 @@ impl Site {
         let Printed { stdout, stderr } = self.exit_with(1, arguments);
         assert_eq!((stdout.as_str(), stderr.matches("error: ").count()), ("", 1), "{stderr}");
         stderr.split_once("error: ").unwrap().1.to_owned()
+    }
+
+    /// Every patent's score.
+    pub fn scores(&self) -> Scores {
+        let rows = self.json(&["shortlist", "--all-years", "--all"]);
+        let score = |row: &Value| (row["patent_id"].to_string(), row["score"].as_f64().unwrap());
+        rows.as_array().unwrap().iter().map(score).collect()
+    }
+
+    /// The files of a stage, or of all for `""`, and when each was written.
+    pub fn artefacts(&self, stage: &str) -> BTreeMap<PathBuf, SystemTime> {
+        let entries = WalkDir::new(self.path("citecast-data/artefacts").join(stage)).into_iter();
+        let files = entries.map(Result::unwrap).filter(|entry| entry.file_type().is_file());
+        files.map(|file| (file.path().to_owned(), file.metadata().unwrap().modified().unwrap())).collect()
     }
 
     pub fn serve(&self) -> Server {

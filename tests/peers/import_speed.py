@@ -1,18 +1,24 @@
 #!/usr/bin/env python3
-"""Time `citecast import` against pandas and lxml. Prints JSON. Needs numpy, pandas, pyarrow and lxml.
+"""Time `citecast import` against pandas and lxml, and `citecast update` against a full run.
 
-import_speed.py CITECAST tables FOLDER [--patents N]   generates PatentsView tables there, unless they exist
+Prints JSON. Needs numpy, pandas, pyarrow and lxml. The first call generates its input in FOLDER.
+
+import_speed.py CITECAST tables FOLDER [--patents N]
+import_speed.py CITECAST week FOLDER [--patents N]    uses the encoder that CITECAST_ENCODER names
 import_speed.py CITECAST xml WEEK.xml
 """
 
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import tempfile
+import threading
 import time
 import zipfile
 from collections.abc import Callable, Iterator
+from http.server import BaseHTTPRequestHandler, HTTPServer
 from pathlib import Path
 from typing import Any
 
@@ -29,17 +35,31 @@ CLASSES_PER_PATENT = 6
 # One patent in eight is in H04.
 GROUPS = np.array(["H04L9/00", "G06F3/01", "A61B5/00", "H01L21/02", "B60W30/00", "C07D401/12", "G01N33/50", "F16H1/00"])
 SENTENCE = "A signal is received by unit {}, compared with a stored value and passed on when it differs. "
+# Titles draw on one of many small topics, so that patents have neighbours.
+TOPICS, TOPIC_WORDS, TITLE_WORDS = 400, 12, 6
+WORDS = [a + b for a in "abcdefghijklmnopqrstuvwxyz" for b in "aeiou"]
+FIRST_DAY = np.datetime64("1976-01-06")
+WEEKS = 2557
+GRANTS_IN_WEEK = 7000
 CITATIONS = "g_us_patent_citation"
 
 Columns = dict[str, Any]
 Timing = dict[str, float]
 
 
+TOPIC_LISTS = np.random.default_rng(0).choice(WORDS, (TOPICS, TOPIC_WORDS))
+
+
+def titles(rows: Any) -> list[str]:
+    picks = np.random.default_rng(rows[0]).integers(TOPIC_WORDS, size=(len(rows), TITLE_WORDS))
+    return [" ".join(words) for words in TOPIC_LISTS[rows[:, None] % TOPICS, picks].tolist()]
+
+
 def batches(patents: int) -> Iterator[dict[str, Columns]]:
     random = np.random.default_rng(0)
 
     def dates(rows: Any) -> Any:
-        return np.datetime64("1976-01-06") + (rows * 2556 // patents * 7).astype("timedelta64[D]")
+        return FIRST_DAY + (rows * WEEKS // patents * 7).astype("timedelta64[D]")
 
     def numbers(rows: Any) -> Any:
         return pa.array(FIRST_NUMBER + rows).cast(pa.string())
@@ -53,7 +73,7 @@ def batches(patents: int) -> Iterator[dict[str, Columns]]:
                 "patent_id": numbers(rows),
                 "patent_type": pa.repeat("utility", len(rows)),
                 "patent_date": dates(rows),
-                "patent_title": [f"Method and apparatus for handling a signal in unit {row}" for row in rows],
+                "patent_title": titles(rows),
             },
             "g_patent_abstract": {
                 "patent_id": numbers(rows),
@@ -76,10 +96,11 @@ def batches(patents: int) -> Iterator[dict[str, Columns]]:
         }
 
 
-def generate(folder: Path, patents: int) -> None:
+def generate(folder: Path, patents: int, leave_out: str = "") -> None:
     folder.mkdir(parents=True)
     archives: dict[str, tuple[zipfile.ZipFile, Any]] = {}
     for batch in batches(patents):
+        batch.pop(leave_out, None)
         for name, columns in batch.items():
             options = csv.WriteOptions(include_header=name not in archives, delimiter="\t")
             if name not in archives:
@@ -93,15 +114,43 @@ def generate(folder: Path, patents: int) -> None:
         archive.close()
 
 
-def time_import(citecast: Path, *arguments: str | Path) -> Timing:
-    with tempfile.TemporaryDirectory() as data:
-        start = time.perf_counter()
-        process = subprocess.Popen([citecast, "--data", data, "import", *arguments], stdout=subprocess.DEVNULL)
-        _, status, usage = os.wait4(process.pid, 0)
-        if status:
-            raise SystemExit("the import failed")
-        seconds = time.perf_counter() - start
+def generate_week(folder: Path, patents: int) -> None:
+    """The week after the tables end. As in the tables, one grant in eight is in H04; the others only cite."""
+    random = np.random.default_rng(1)
+    day = str(FIRST_DAY + 7 * WEEKS).replace("-", "")
+    rows = np.arange(patents, patents + GRANTS_IN_WEEK)
+    with zipfile.ZipFile(folder / f"ipg{day[2:]}.zip", "w", zipfile.ZIP_DEFLATED) as archive:
+        documents = []
+        for row, title in zip(rows, titles(rows), strict=True):
+            group = GROUPS[row % len(GROUPS)]
+            cited = FIRST_NUMBER + random.integers(patents, size=CITATIONS_PER_PATENT)
+            documents.append(
+                f"<us-patent-grant><us-bibliographic-data-grant><publication-reference>"
+                f"<doc-number>{FIRST_NUMBER + row}</doc-number><date>{day}</date></publication-reference>"
+                f"<classification-ipc><main-classification>{group}</main-classification></classification-ipc>"
+                f"<invention-title>{title}</invention-title>"
+                + "".join(
+                    f"<us-citation><patcit><country>US</country><doc-number>{n}</doc-number></patcit></us-citation>"
+                    for n in cited
+                )
+                + "</us-bibliographic-data-grant></us-patent-grant>\n"
+            )
+        archive.writestr("week.xml", "".join(documents))
+
+
+def time_command(citecast: str, data: str | Path, *arguments: str | Path) -> Timing:
+    start = time.perf_counter()
+    process = subprocess.Popen([citecast, "--data", data, *arguments], stdout=subprocess.DEVNULL)
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"citecast {arguments[0]} failed")
+    seconds = time.perf_counter() - start
     return {"seconds": seconds, "cpu_seconds": usage.ru_utime + usage.ru_stime, "peak_mb": usage.ru_maxrss / 1024}
+
+
+def time_import(citecast: str, *arguments: str | Path) -> Timing:
+    with tempfile.TemporaryDirectory() as data:
+        return time_command(citecast, data, "import", *arguments)
 
 
 def time_peer(work: Callable[[], None]) -> Timing:
@@ -110,7 +159,7 @@ def time_peer(work: Callable[[], None]) -> Timing:
     return {"seconds": time.perf_counter() - start, "cpu_seconds": time.process_time() - cpu_start}
 
 
-def tables(citecast: Path, folder: Path) -> dict[str, Timing]:
+def tables(citecast: str, folder: Path) -> dict[str, Timing]:
     """The citation table costs the difference between an import with it and one without."""
     citations = folder / f"{CITATIONS}.tsv.zip"
     whole = time_import(citecast, folder, "--class", "H04")
@@ -124,7 +173,31 @@ def tables(citecast: Path, folder: Path) -> dict[str, Timing]:
     return {"import": whole, "import_citation_table": share, "pandas_citation_table": time_peer(read)}
 
 
-def xml(citecast: Path, week: Path) -> dict[str, Timing]:
+def week(citecast: str, folder: Path) -> dict[str, Timing]:
+    """The full run is made once and kept. Each call updates a copy of it, from a local stand-in for the portal."""
+    data, record, file = folder / "data", folder / "run.json", next(folder.glob("ipg*.zip"))
+    if not record.exists():
+        shutil.rmtree(data, ignore_errors=True)
+        record.write_text(json.dumps(time_command(citecast, data, "run", folder / "tables")))
+
+    class Portal(BaseHTTPRequestHandler):
+        def do_GET(self) -> None:
+            listed = {"fileName": file.name, "fileSize": file.stat().st_size, "fileDownloadURI": f"{url}/file"}
+            listing = {"bulkDataProductBag": [{"productFileBag": {"fileDataBag": [listed]}}]}
+            self.send_response(200)
+            self.end_headers()
+            self.wfile.write(file.read_bytes() if self.path == "/file" else json.dumps(listing).encode())
+
+    with HTTPServer(("127.0.0.1", 0), Portal) as server, tempfile.TemporaryDirectory() as copy:
+        url = f"http://127.0.0.1:{server.server_port}"
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        shutil.copytree(data, copy, dirs_exist_ok=True)
+        update = time_command(citecast, copy, "update", "--class", "H04", "--portal-url", url, "--uspto-key", "none")
+        server.shutdown()
+    return {"run": json.loads(record.read_text()), "update": update}
+
+
+def xml(citecast: str, week: Path) -> dict[str, Timing]:
     def parse() -> None:
         parser = etree.XMLParser(resolve_entities=False, huge_tree=True)
         for document in week.read_bytes().split(b"<?xml ")[1:]:
@@ -135,16 +208,21 @@ def xml(citecast: Path, week: Path) -> dict[str, Timing]:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("citecast", type=Path)
-    parser.add_argument("task", choices=["tables", "xml"])
+    parser.add_argument("citecast")
+    parser.add_argument("task", choices=["tables", "week", "xml"])
     parser.add_argument("path", type=Path)
-    parser.add_argument("--patents", type=int, default=900_000)
+    parser.add_argument("--patents", type=int, default=300_000)
     arguments = parser.parse_args()
-    if arguments.task == "tables" and not arguments.path.exists():
-        generate(arguments.path, arguments.patents)
-        print("Generated. Run this again to time the import.")
+    # A child's peak memory counts its parent's at the fork, so generating and timing are separate calls.
+    if arguments.task != "xml" and not arguments.path.exists():
+        if arguments.task == "tables":
+            generate(arguments.path, arguments.patents)
+        else:
+            generate(arguments.path / "tables", arguments.patents, leave_out="g_patent_abstract")
+            generate_week(arguments.path, arguments.patents)
+        print("Generated. Run this again for the timings.")
         return
-    timings = (tables if arguments.task == "tables" else xml)(arguments.citecast, arguments.path)
+    timings = {"tables": tables, "week": week, "xml": xml}[arguments.task](arguments.citecast, arguments.path)
     print(json.dumps({name: {key: round(value, 2) for key, value in t.items()} for name, t in timings.items()}))
 
 

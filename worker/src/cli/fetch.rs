@@ -1,24 +1,21 @@
 //! `fetch` and `update`: imports whose files come from the USPTO.
 
-use std::path::PathBuf;
-
 use anyhow::Result;
 use citecast_corpus::ImportOptions;
-use citecast_fetch::{FetchOptions, Fetcher, Plan};
+use citecast_fetch::{FetchOptions, Fetcher};
 use clap::Args;
 
 use super::{Session, run};
-use crate::{
-    error::Error,
-    query::{Edition, Release},
-    stages::{self, CorpusVersion, Purpose},
-};
+use crate::stages::{self, Purpose, Widening};
 
 #[derive(Args)]
 pub struct Fetch {
     /// State the download's size, and stop
     #[arg(long)]
     dry_run: bool,
+    /// Download the claims too
+    #[arg(long)]
+    claims: bool,
     #[command(flatten)]
     service: FetchOptions,
     #[command(flatten)]
@@ -27,56 +24,47 @@ pub struct Fetch {
 
 #[derive(Args)]
 pub struct Update {
+    /// Keep this CPC class's new grants too, now and in later updates
+    #[arg(long = "class", value_name = "CPC", value_delimiter = ',', env = "CITECAST_IMPORT_CLASS")]
+    classes: Vec<String>,
+    /// Keep every new grant
+    #[arg(long, conflicts_with = "classes")]
+    all_classes: bool,
     #[command(flatten)]
     service: FetchOptions,
 }
 
 impl Fetch {
     pub fn run(self, session: &Session) -> Result<()> {
+        let (options, progress) = (&self.options, &session.progress);
+        options.check()?;
         let fetcher = Fetcher::new(&self.service, &session.options.data)?;
-        let plan = fetcher.tables(self.options.years)?;
-        session.progress.note(&plan);
+        let plan = fetcher.tables(self.claims, options.years)?;
+        progress.note(&plan);
+        if options.classes.is_empty() && options.portfolio.is_none() && options.years.is_none() {
+            progress.note("With no --class, --years or --portfolio, every patent is kept, which takes tens of gigabytes of memory");
+        }
         if self.dry_run {
             return Ok(());
         }
         let store = session.create_store()?;
-        stages::import(
-            &store,
-            &download(session, &fetcher, &plan)?,
-            &self.options,
-            Purpose::Collect,
-            &session.progress,
-        )?;
+        let files = stages::download(&fetcher, &plan, progress)?;
+        stages::import(&store, &files, options, Purpose::Collect, progress)?;
         run::status(session)
     }
 }
 
 impl Update {
     pub fn run(self, session: &Session) -> Result<()> {
-        let (store, device, progress) = (session.store()?, session.device()?, &session.progress);
-        let corpus = CorpusVersion::current(&store)?.ok_or(Error::NoPatents)?;
-        let options = corpus.records(&store)?.0.weekly_options()?;
-        let fetcher = Fetcher::new(&self.service, store.folder())?;
-        let plan = fetcher.weeks_after(corpus.observed_until)?;
-        progress.note(&plan);
-        if !plan.is_empty() {
-            stages::import(
-                &store,
-                &download(session, &fetcher, &plan)?,
-                &options,
-                Purpose::Collect,
-                progress,
-            )?;
-        }
-        let pinned = Edition::live(&store)?.and_then(|live| live.model_dated());
-        let edition = Edition { pinned, ..Edition::next(&store, &session.choices(None), &device, progress)? };
-        let release = Release::open(&store, edition, &device, progress)?;
-        release.publish()?;
-        run::follow_up(session, &release)?;
+        let store = session.store()?;
+        let widening = if self.all_classes { Widening::Everything } else { Widening::Classes(self.classes) };
+        stages::import_weeks(
+            &store,
+            &Fetcher::new(&self.service, store.folder())?,
+            widening,
+            &session.progress,
+        )?;
+        run::follow_up(session, &session.release()?)?;
         run::status(session)
     }
-}
-
-fn download(session: &Session, fetcher: &Fetcher, plan: &Plan) -> Result<Vec<PathBuf>> {
-    Ok(session.progress.stage("Downloading", |report| Ok(fetcher.download(plan, report)?))?)
 }

@@ -3,9 +3,12 @@
 mod backtest;
 mod fetch;
 mod lists;
+mod model;
 mod output;
 mod patent;
+mod portfolio;
 mod run;
+mod search;
 mod session;
 mod shortlist;
 mod vectors;
@@ -42,6 +45,9 @@ enum Command {
     Fetch(fetch::Fetch),
     /// Download the missing weeks and score them with the same model
     Update(fetch::Update),
+    /// List, export, import and roll back models
+    #[command(subcommand)]
+    Model(model::Model),
     /// Serve the browser app and the API
     Serve(run::Serve),
     /// Say what the data folder holds
@@ -59,11 +65,22 @@ enum Command {
     /// Print the saved shortlists and portfolios
     Lists,
     /// Print how an owner's or a list's patents have done for their age
-    Portfolio(lists::Portfolio),
+    Portfolio(portfolio::Portfolio),
     /// Write the app and chosen patents into one HTML file that works offline
     Bundle(lists::Bundle),
     /// Take in the decisions from a saved bundle or its JSON file
     Merge(lists::Merge),
+    /// Find prior art for a text, a claim or a patent
+    Search(search::Search),
+    /// Keep a pending application with its searches, marks and notes
+    #[command(subcommand)]
+    Case(search::Case),
+    /// Train, measure and apply your own categories
+    #[command(subcommand)]
+    Classify(search::Classify),
+    /// Parse a claim into its invention graph, or train an encoder of such graphs
+    #[command(subcommand)]
+    Graph(search::Graph),
     /// Turn lines of text into vectors
     Embed(vectors::Embed),
     /// Find each vector's nearest earlier vectors
@@ -81,6 +98,7 @@ pub fn run() -> Result<()> {
         Command::Import(command) => command.run(&session),
         Command::Fetch(command) => command.run(&session),
         Command::Update(command) => command.run(&session),
+        Command::Model(command) => command.run(&session),
         Command::Serve(command) => command.run(&session),
         Command::Status => run::status(&session),
         Command::Show(command) => command.run(&session),
@@ -92,6 +110,10 @@ pub fn run() -> Result<()> {
         Command::Portfolio(command) => command.run(&session),
         Command::Bundle(command) => command.run(&session),
         Command::Merge(command) => command.run(&session),
+        Command::Search(command) => command.run(&session),
+        Command::Case(command) => command.run(&session),
+        Command::Classify(command) => command.run(&session),
+        Command::Graph(command) => command.run(&session),
         Command::Embed(command) => command.run(&session),
         Command::Neighbors(command) => command.run(&session),
         Command::Bench(command) => command.run(&session),

@@ -13,7 +13,7 @@ use citecast_shared::{Horizon, Sheet, ShortlistQuery};
 use citecast_store::Store;
 use clap::Args;
 
-use super::{Session, backtest, output, shortlist};
+use super::{Session, backtest, output, portfolio, shortlist};
 use crate::{
     http,
     jobs::{self, Jobs},
@@ -28,6 +28,9 @@ pub struct Run {
     /// Then serve the browser app
     #[arg(long)]
     serve: bool,
+    /// Train a model on these patents, though one is pinned
+    #[arg(long)]
+    retrain: bool,
     #[command(flatten)]
     server: Serve,
     #[command(flatten)]
@@ -70,7 +73,9 @@ impl Run {
         if !self.paths.is_empty() {
             stages::import(&live.store, &self.paths, &self.options, Purpose::Forecast, &session.progress)?;
         }
-        forecast(session, live, self.settings, listener)
+        let keeps_pin = !self.retrain
+            && Edition::recipe(&live.store)?.is_some_and(|recipe| recipe.satisfies(&self.settings));
+        forecast(session, live, (!keeps_pin).then_some(self.settings), listener)
     }
 }
 
@@ -79,7 +84,7 @@ impl Demo {
         let listener = (!self.no_serve).then(|| http::bind(self.server.listen)).transpose()?;
         let live = open(session)?;
         stages::import_invented(&live.store)?;
-        forecast(session, live, self.settings, listener)
+        forecast(session, live, Some(self.settings), listener)
     }
 }
 
@@ -100,8 +105,8 @@ impl Serve {
     pub fn run(self, session: &Session) -> Result<()> {
         let listener = http::bind(self.listen)?;
         let live = open(session)?;
-        let release =
-            CorpusVersion::current(&live.store)?.map(|_| score(session, &live, None)).transpose()?;
+        let corpus = CorpusVersion::current(&live.store)?.filter(|corpus| corpus.patents > 0);
+        let release = corpus.map(|_| score(session, &live, None)).transpose()?;
         serve(session, listener, live, release)
     }
 }
@@ -113,19 +118,29 @@ fn open(session: &Session) -> Result<Live> {
 
 fn score(session: &Session, live: &Live, settings: Option<Settings>) -> Result<Release> {
     let edition = Edition::next(&live.store, &session.choices(settings), &live.device, &session.progress)?;
+    if Edition::live(&live.store)?.is_none() {
+        // If this first run is interrupted, any command goes on with its encoder and options.
+        Edition::prepare(&live.store, &edition.recipe)?;
+    }
     let release = Release::open(&live.store, edition, &live.device, &session.progress)?;
     release.publish()?;
     Ok(release)
 }
 
 /// The shortlist comes first. Explanations and the track record follow, in the background of a server.
-fn forecast(session: &Session, live: Live, settings: Settings, listener: Option<TcpListener>) -> Result<()> {
-    let release = score(session, &live, Some(settings))?;
-    shortlist::print(
-        session,
-        &release,
-        &ShortlistQuery { top: Some(Release::TOP), ..ShortlistQuery::default() },
-    )?;
+fn forecast(
+    session: &Session,
+    live: Live,
+    settings: Option<Settings>,
+    listener: Option<TcpListener>,
+) -> Result<()> {
+    let release = score(session, &live, settings)?;
+    if release.model().card().forecasts() {
+        let top = ShortlistQuery { top: Some(Release::TOP), ..ShortlistQuery::default() };
+        shortlist::print(session, &release, &top)?;
+    } else {
+        portfolio::print_all(session, &release, Release::TOP as usize)?;
+    }
     if let Some(listener) = listener {
         return serve(session, listener, live, Some(release));
     }
@@ -135,7 +150,7 @@ fn forecast(session: &Session, live: Live, settings: Settings, listener: Option<
 pub fn follow_up(session: &Session, release: &Release) -> Result<()> {
     release.explain_top(&session.progress)?;
     let (pipeline, horizon) = (&release.pipeline, Horizon::default());
-    if pipeline.lacks_track_record()? {
+    if release.model().card().forecasts() && pipeline.lacks_track_record()? {
         let (record, _) =
             pipeline.backtest(&pipeline.default_test_years(horizon), horizon, &session.progress)?;
         session.progress.note(backtest::in_words(&record));

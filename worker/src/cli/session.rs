@@ -71,8 +71,10 @@ impl Session {
     /// The newest corpus, scored. Choices that differ from the live ones hold for this command alone.
     pub fn release(&self) -> Result<Release> {
         let (store, device) = (self.store()?, self.device()?);
-        let edition = Edition::next(&store, &self.choices(None), &device, &self.progress)?;
-        let keeps_recipe = Edition::live(&store)?.is_none_or(|live| live.recipe == edition.recipe);
+        let choices = self.choices(None);
+        let edition = Edition::next(&store, &choices, &device, &self.progress)?;
+        let keeps_recipe = choices == Choices::default()
+            || Edition::recipe(&store)?.is_none_or(|recipe| recipe == edition.recipe);
         let release = Release::open(&store, edition, &device, &self.progress)?;
         if keeps_recipe {
             release.publish()?;

@@ -1,6 +1,6 @@
 //! `shortlist`, and the filters that it shares with `bundle`.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use chrono::NaiveDate;
@@ -9,10 +9,12 @@ use citecast_store::Digest;
 use clap::Args;
 
 use super::{Session, backtest, one_of, output};
-use crate::{export, query::Release};
+use crate::{export, query::Release, stages::Edition};
 
 const BRIEF: [&str; 9] =
     ["rank", "patent_id", "granted", "score", "probability", "verdict", "class", "owner", "title"];
+const BRIEF_WITHOUT_FORECAST: [&str; 7] =
+    ["patent_id", "granted", "citations_so_far", "verdict", "class", "owner", "title"];
 
 #[derive(Args)]
 pub struct Filters {
@@ -40,6 +42,9 @@ pub struct Filters {
     /// Words that must all be in the title, abstract or owner
     #[arg(long, value_name = "WORDS")]
     text: Option<String>,
+    /// A category of a classifier that has been applied
+    #[arg(long, value_name = "NAME")]
+    category: Option<String>,
     /// Only the rows with this decision
     #[arg(long, value_parser = one_of::<ReviewFilter>(&["undecided", "keep", "maybe", "drop", "conflict"]))]
     review: Option<ReviewFilter>,
@@ -80,7 +85,7 @@ impl Filters {
         let list = list.or(self.list);
         let whole = self.all || list.is_some() || review.is_some() || min_percentile.is_some();
         let top = self.top.or((!whole).then_some(usual_top));
-        let rest = ShortlistQuery { min_percentile, ..ShortlistQuery::default() };
+        let rest = ShortlistQuery { min_percentile, category: self.category, ..ShortlistQuery::default() };
         Ok(ShortlistQuery {
             list,
             year,
@@ -147,21 +152,28 @@ impl Shortlist {
         }
         let Some(path) = self.out else { return print(session, &release, &query) };
         let sheet = export::shortlist(&release, &query, &session.progress)?.with_notice();
-        let content = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-            Some("csv") => sheet.to_csv_for_spreadsheets(),
-            Some("xlsx") => export::to_xlsx(&sheet)?,
-            _ => bail!("{}: the name must end in .csv or .xlsx", path.display()),
-        };
-        output::write(&path, content)?;
-        session.progress.note(format!("Wrote {} rows to {}", sheet.rows.len(), path.display()));
-        Ok(())
+        write_sheet(session, &sheet, &path)
     }
+}
+
+pub fn write_sheet(session: &Session, sheet: &Sheet, path: &Path) -> Result<()> {
+    let content = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("csv") => sheet.to_csv_for_spreadsheets(),
+        Some("xlsx") => export::to_xlsx(sheet)?,
+        _ => bail!("{}: the name must end in .csv or .xlsx", path.display()),
+    };
+    output::write(path, content)?;
+    session.progress.note(format!("Wrote {} rows to {}", sheet.rows.len(), path.display()));
+    Ok(())
 }
 
 /// The rows, then how far they can be trusted.
 pub fn print(session: &Session, release: &Release, query: &ShortlistQuery) -> Result<()> {
     let sheet = export::shortlist(release, query, &session.progress)?;
-    session.options.format.rows(&sheet, &BRIEF)?;
+    session
+        .options
+        .format
+        .rows(&sheet, if release.model().card().forecasts() { &BRIEF } else { &BRIEF_WITHOUT_FORECAST })?;
     let note = |text: &str| session.progress.note(text);
     let saved = query.list.as_ref().filter(|id| **id != Id::desk()).map(|id| release.list(id)).transpose()?;
     if sheet.rows.is_empty() {
@@ -178,15 +190,30 @@ fn caveats(release: &Release, horizon: Horizon, sheet: &Sheet) -> Result<Vec<Str
     let card = release.model().card();
     let fitted = sheet.columns.iter().position(|&name| name == "in_training");
     let fitted = fitted.is_some_and(|place| sheet.rows.iter().any(|row| row[place] == Cell::Flag(true)));
+    if !release.model().card().forecasts() {
+        return Ok(Vec::from_iter(
+            card.horizon(horizon).reason.iter().map(|why| format!("No forecast. {why}")),
+        ));
+    }
+    let pinned = Edition::model(release.store())?
+        .filter(|kept| release.pipeline.recipe.pinned.as_ref() == Some(&kept.id));
+    let is_imported = pinned.as_ref().is_some_and(|kept| kept.imported);
     let caveats = [
         Some(format!("{horizon}-year forecast by {}, dated {}.", card.name, card.dated)),
         card.horizon(horizon).reason.as_ref().map(|reason| format!("Uncalibrated: {reason}")),
         card.retrospective
             .then(|| "Retrospective: the model learned from undated citation totals.".to_owned()),
-        fitted.then(|| {
+        pinned.map(|kept| {
+            format!("The model {} is pinned; `citecast run --retrain` trains a new one.", kept.short_id())
+        }),
+        is_imported.then(|| {
+            "It was trained elsewhere: nothing here has tested it, and it had hindsight on grants before its date."
+                .to_owned()
+        }),
+        (fitted && !is_imported).then(|| {
             "The model learned from some of these patents: their scores are a fit, not a forecast.".to_owned()
         }),
-        release.pipeline.track_record(horizon)?.as_ref().map(backtest::in_words),
+        release.pipeline.track_record(horizon)?.filter(|_| !is_imported).as_ref().map(backtest::in_words),
     ];
     Ok(caveats.into_iter().flatten().collect())
 }

@@ -11,6 +11,7 @@ mod patent;
 mod peers;
 mod portfolio;
 mod review;
+pub mod search;
 mod shortlist;
 
 use std::sync::OnceLock;

@@ -113,7 +113,7 @@ impl Pipeline {
 
     /// Stands for the corpus, the recipe and the code: equal names give equal scores.
     pub fn name(&self) -> Digest {
-        Digest::of(&(self.inputs_by_end_of(i32::MAX), &self.recipe.settings))
+        Digest::of(&(self.inputs_on(NaiveDate::MAX), &self.recipe.settings))
     }
 
     fn admit_to_backtest(&self, progress: &Progress) -> Result<()> {

@@ -1,9 +1,9 @@
 //! The stored corpus. Each import publishes a new version and moves one pointer to it.
 
-use std::{ops::Range, path::Path, sync::Arc};
+use std::{ops::Range, sync::Arc};
 
 use chrono::{Datelike, NaiveDate};
-use citecast_corpus::{Corpus, Records, Supports};
+use citecast_corpus::{Corpus, Partition, Records, Supports};
 use citecast_store::{Digest, Key, Store, StoredFile};
 use serde::{Deserialize, Serialize};
 
@@ -24,6 +24,9 @@ pub struct CorpusVersion {
     pub last_grant: Option<NaiveDate>,
     pub observed_until: NaiveDate,
     pub invented: bool,
+    /// Of the ready-made vectors, if the grants came with them.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub vector_length: Option<usize>,
 }
 
 impl CorpusVersion {
@@ -42,7 +45,16 @@ impl CorpusVersion {
 
     pub fn load(self, store: &Store) -> Result<StoredCorpus> {
         let (records, files) = self.records(store)?;
-        Ok(StoredCorpus { version: self, corpus: Arc::new(records.into_corpus()), files })
+        let corpus = records.into_corpus();
+        Ok(StoredCorpus {
+            version: self,
+            undated: corpus.supports() != Supports::DatedForecast,
+            corpus: Arc::new(corpus),
+            tables: files
+                .into_iter()
+                .filter_map(|file| Some((Partition::of(&file.name)?, file.digest)))
+                .collect(),
+        })
     }
 }
 
@@ -50,7 +62,8 @@ impl CorpusVersion {
 pub struct StoredCorpus {
     pub version: CorpusVersion,
     pub corpus: Arc<Corpus>,
-    files: Vec<StoredFile>,
+    tables: Vec<(Partition, Digest)>,
+    undated: bool,
 }
 
 impl StoredCorpus {
@@ -71,15 +84,24 @@ impl StoredCorpus {
         years
     }
 
-    /// Stands for all that was known at the end of `year`. Under the time rules nothing later can change
-    /// that year's scores or the next year's model, so later imports leave their keys as they are.
-    pub(super) fn known_by_end_of(&self, year: i32) -> Digest {
-        let year_of = |file: &StoredFile| Path::new(&file.name).file_stem()?.to_str()?.parse::<i32>().ok();
-        let files: Vec<_> =
-            self.files.iter().filter(|file| year_of(file).is_some_and(|y| y <= year)).collect();
+    /// The first day and the rows of each stored table of grants, oldest first. A year has one, and one more for
+    /// each later import that went on within it. The stages work by these, so a new week is a new part.
+    pub(super) fn periods(&self) -> Vec<(NaiveDate, Range<usize>)> {
+        let of_grants = self.tables.iter().filter(|(table, _)| matches!(table, Partition::Grants(_)));
+        let mut days: Vec<_> =
+            of_grants.map(|(table, _)| table.first_day()).chain([NaiveDate::MAX]).collect();
+        days.sort_unstable();
+        let first_row = |day| self.corpus.before(day).len();
+        days.windows(2).map(|days| (days[0], first_row(days[0])..first_row(days[1]))).collect()
+    }
+
+    /// Stands for all that was known at the end of `day`. Under the time rules nothing later can change
+    /// that day's scores or the next day's model, so later imports leave their keys as they are.
+    pub(super) fn known_on(&self, day: NaiveDate) -> Digest {
+        let known = self.tables.iter().filter(|(table, _)| table.first_day() <= day);
+        let tables: Vec<_> = known.map(|(_, digest)| digest).collect();
         let cut_off = self.corpus.observed_until();
         // Undated totals run up to the cut-off, however late it is.
-        let undated = self.corpus.supports() != Supports::DatedForecast;
-        Digest::of(&(files, undated, (undated || cut_off.year() <= year).then_some(cut_off)))
+        Digest::of(&(tables, self.undated, (self.undated || cut_off < day).then_some(cut_off)))
     }
 }

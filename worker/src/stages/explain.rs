@@ -1,6 +1,5 @@
 //! Scores to explanations, one artefact for each patent and horizon.
 
-use chrono::Datelike;
 use citecast_corpus::Row;
 use citecast_shared::{Explanation, Horizon};
 use citecast_store::Key;
@@ -61,7 +60,7 @@ impl Pipeline {
 
     fn explanation_key(&self, trained: &Trained, row: Row, horizon: Horizon) -> Key {
         let patent = self.corpus().patent(row);
-        let inputs = self.inputs_by_end_of(patent.granted.year());
+        let inputs = self.inputs_on(patent.granted);
         Key::new("explanations", &(&trained.digest, inputs, &patent.number, horizon))
     }
 }

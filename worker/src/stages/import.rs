@@ -2,12 +2,13 @@
 
 use std::path::PathBuf;
 
-use citecast_corpus::{Corpus, DEMO_SIZE, ImportOptions, Records, Rejected};
+use bytes::Bytes;
+use citecast_corpus::{DEMO_SIZE, ImportOptions, Imported, Records, Rejected};
 use citecast_shared::Sheet;
 use citecast_store::{Digest, Key, Store};
 use walkdir::WalkDir;
 
-use super::{CorpusVersion, corpus::POINTER};
+use super::{CorpusVersion, Edition, corpus::POINTER};
 use crate::{
     error::{Error, Result},
     progress::Progress,
@@ -20,7 +21,8 @@ const REJECTED: &str = "rejected.csv";
 pub enum Purpose {
     /// Any records will do.
     Collect,
-    /// Refuse them unless a model can then be trained.
+    /// Refuse them if they hold no grant, or if they are bulk tables from which no model can be trained: a
+    /// table must then be missing or cut too small. An export that cannot train one can still be explored.
     Forecast,
 }
 
@@ -41,6 +43,31 @@ pub fn import(
     }
     let real = current.as_ref().filter(|current| !current.invented);
     let existing = real.map(|current| current.records(store)).transpose()?.map(|(records, _)| records);
+    let imported = read(store, paths, options, existing, progress)?;
+    let draft = Draft::new(&imported.records, source)?;
+    if purpose == Purpose::Forecast {
+        let is_pinned = Edition::recipe(store)?.is_some_and(|recipe| recipe.pinned.is_some());
+        admit(imported, is_pinned).map_err(|cause| {
+            let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
+            Error::Refused(format!("{}: {cause}. Nothing was imported", names.join(", ")))
+        })?;
+    }
+    progress.check()?;
+    let version = draft.publish(store, current.as_ref())?;
+    if current.is_some_and(|replaced| replaced.invented) {
+        progress.note("These patents replace the invented corpus");
+    }
+    Ok(version)
+}
+
+/// Merges the files into `existing`, and says what became of their rows.
+pub(super) fn read(
+    store: &Store,
+    paths: &[PathBuf],
+    options: &ImportOptions,
+    existing: Option<Records>,
+    progress: &Progress,
+) -> Result<Imported> {
     let imported = progress
         .stage("Importing", |report| Ok(citecast_corpus::import(paths, options, existing, report)?))?;
     progress.note(imported.report.to_string().trim_end());
@@ -50,19 +77,17 @@ pub fn import(
             .map_err(Error::file(&path))?;
         progress.note(format!("The rejected rows are in {}", path.display()));
     }
-    let admit = |corpus: &Corpus| match purpose {
-        Purpose::Collect => Ok(()),
-        Purpose::Forecast => super::train::check(corpus).map_err(|cause| {
-            let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
-            Error::Refused(format!("{}: {cause}. Nothing was imported", names.join(", ")))
-        }),
-    };
-    progress.check()?;
-    let version = publish(store, imported.records, source, current.as_ref(), admit)?;
-    if current.is_some_and(|replaced| replaced.invented) {
-        progress.note("These patents replace the invented corpus");
+    Ok(imported)
+}
+
+fn admit(imported: Imported, has_model: bool) -> Result<()> {
+    if imported.report.patents == 0 {
+        Err(Error::Refused("there are applications and no grants; `citecast import` stores those".into()))
+    } else if imported.from_bulk_tables && !has_model {
+        super::train::check(&imported.records.into_corpus())
+    } else {
+        Ok(())
     }
-    Ok(version)
 }
 
 pub fn import_invented(store: &Store) -> Result<CorpusVersion> {
@@ -74,36 +99,44 @@ pub fn import_invented(store: &Store) -> Result<CorpusVersion> {
             store.folder().display()
         )));
     }
-    publish(store, citecast_corpus::invent(DEMO_SIZE, 0).into(), None, current.as_ref(), |_| Ok(()))
+    Draft::new(&citecast_corpus::invent(DEMO_SIZE, 0).into(), None)?.publish(store, current.as_ref())
 }
 
-fn publish(
-    store: &Store,
-    records: Records,
-    source: Option<Digest>,
-    replacing: Option<&CorpusVersion>,
-    admit: impl FnOnce(&Corpus) -> Result<()>,
-) -> Result<CorpusVersion> {
-    let files = records.to_files()?;
-    let corpus = records.into_corpus();
-    admit(&corpus)?;
-    let digests: Vec<_> = files.iter().map(|(name, content)| (name, Digest::of_bytes(content))).collect();
-    let version = CorpusVersion {
-        key: Key::new("corpus", &digests),
-        source,
-        patents: corpus.len(),
-        applications: corpus.applications().len(),
-        citations: corpus.citation_count(),
-        first_grant: corpus.patents().first().map(|patent| patent.granted),
-        last_grant: corpus.patents().last().map(|patent| patent.granted),
-        observed_until: corpus.observed_until(),
-        invented: corpus.is_invented(),
-    };
-    store.publish(&version.key, files)?;
-    if !store.move_pointer(POINTER, replacing, &version)? {
-        return Err(Error::Refused("another import finished while this one ran; run this one again".into()));
+/// A version of the corpus that is not stored yet.
+pub(super) struct Draft {
+    version: CorpusVersion,
+    files: Vec<(String, Bytes)>,
+}
+
+impl Draft {
+    pub fn new(records: &Records, source: Option<Digest>) -> Result<Self> {
+        let files = records.to_files()?;
+        let digests: Vec<_> = files.iter().map(|(name, content)| (name, Digest::of_bytes(content))).collect();
+        let census = records.census();
+        let version = CorpusVersion {
+            key: Key::new("corpus", &digests),
+            source,
+            patents: census.grants,
+            applications: census.applications,
+            citations: census.citations,
+            first_grant: census.first_grant,
+            last_grant: census.last_grant,
+            observed_until: census.observed_until,
+            invented: census.invented,
+            vector_length: census.vector_length,
+        };
+        Ok(Self { version, files })
     }
-    Ok(version)
+
+    pub fn publish(self, store: &Store, replacing: Option<&CorpusVersion>) -> Result<CorpusVersion> {
+        store.publish(&self.version.key, self.files)?;
+        if !store.move_pointer(POINTER, replacing, &self.version)? {
+            return Err(Error::Refused(
+                "another import finished while this one ran; run this one again".into(),
+            ));
+        }
+        Ok(self.version)
+    }
 }
 
 /// The files' names and contents. There is none for a pipe, which reading would empty, or for a path that

@@ -1,11 +1,14 @@
-//! Vectors to nearest earlier grants. A year's lists depend on the vectors and dates up to its end.
+//! Vectors to nearest earlier grants. A period's lists depend on the vectors and dates up to its end.
 
 use std::ops::Range;
 
 use citecast_neighbors::{Nearest, Search, SearchSettings, SliceIndex, Timeline, VERSION, Vectors};
 use citecast_store::{Digest, Key};
 
-use super::{Pipeline, parts::Part};
+use super::{
+    Pipeline,
+    parts::{Part, title},
+};
 use crate::{error::Result, progress::Progress};
 
 fn digest(vectors: &Vectors, rows: &Range<usize>) -> Digest {
@@ -19,13 +22,13 @@ impl Pipeline {
         let settings = SearchSettings::default();
         let mut so_far = Digest::of(&(VERSION, settings));
         let mut parts = Vec::new();
-        for (year, rows) in self.stored.years() {
+        for (first_day, rows) in self.stored.periods() {
             let dates: Vec<_> =
                 self.corpus().patents()[rows.clone()].iter().map(|patent| patent.granted).collect();
             so_far = Digest::of(&(so_far, digest(vectors, &rows), dates));
             parts.push(Part {
                 key: Key::new("neighbours", &so_far),
-                file: format!("{year}.safetensors"),
+                file: format!("{first_day}.safetensors"),
                 weight: rows.len(),
                 work: rows,
             });
@@ -34,7 +37,7 @@ impl Pipeline {
         let contents = self.complete(
             &parts,
             progress,
-            |_| "Linking".to_owned(),
+            |patents| title("Linking", patents),
             |missing| {
                 let search = Search::new(vectors, &timeline, settings, self.device);
                 let slices = search.slices(missing[0].work.start..missing[missing.len() - 1].work.end);

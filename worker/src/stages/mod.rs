@@ -6,15 +6,19 @@
 
 mod backtest;
 mod corpus;
+mod edition;
 mod embed;
 mod explain;
 mod import;
+mod kept;
 mod link;
 mod parts;
 mod recipe;
 mod score;
+mod search;
 mod study;
 mod train;
+mod weeks;
 
 use std::sync::{Arc, Mutex};
 
@@ -25,10 +29,13 @@ use citecast_store::Store;
 
 pub use self::{
     corpus::{CorpusVersion, StoredCorpus},
+    edition::Edition,
     import::{Purpose, import, import_invented},
+    kept::KeptModel,
     recipe::{Choices, Recipe, open_encoder},
     study::Studied,
     train::Trained,
+    weeks::{Widening, download, import_weeks},
 };
 use crate::{error::Result, progress::Progress};
 
@@ -41,6 +48,7 @@ pub struct Pipeline {
     /// Said once, and only if something has to be computed.
     device_description: Mutex<Option<String>>,
     inputs: Mutex<Option<Arc<Inputs>>>,
+    searchable: search::Searchable,
 }
 
 impl Pipeline {
@@ -52,6 +60,7 @@ impl Pipeline {
             device: device.device,
             device_description: Mutex::new(Some(device.description.clone())),
             inputs: Mutex::default(),
+            searchable: Default::default(),
         }
     }
 

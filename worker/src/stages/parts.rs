@@ -2,6 +2,7 @@
 
 use bytes::Bytes;
 use citecast_store::Key;
+use indicatif::HumanCount;
 
 use super::Pipeline;
 use crate::{error::Result, progress::Progress};
@@ -13,6 +14,11 @@ pub(super) struct Part<T> {
     /// Its share of the stage's work, in any unit.
     pub weight: usize,
     pub work: T,
+}
+
+/// Such as "Linking 1,200 patents".
+pub(super) fn title(verb: &str, patents: usize) -> String {
+    format!("{verb} {} patent{}", HumanCount(patents as u64), if patents == 1 { "" } else { "s" })
 }
 
 impl Pipeline {

@@ -4,9 +4,17 @@ use citecast_device::Device;
 use citecast_encode::{DEFAULT_ENCODER, Encoder, Precision};
 use citecast_forecast::Settings;
 use citecast_shared::CohortRule;
+use citecast_store::Digest;
 use serde::{Deserialize, Serialize};
 
-use crate::{error::Result, progress::Progress};
+use super::CorpusVersion;
+use crate::{
+    error::{Error, Result},
+    progress::Progress,
+};
+
+/// In place of an encoder's name.
+const READY_MADE: &str = "ready-made vectors";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Recipe {
@@ -16,6 +24,9 @@ pub struct Recipe {
     /// Of the encoder's files, so that reading results needs no encoder.
     pub(super) fingerprint: String,
     pub settings: Settings,
+    /// A kept model that scores in place of one trained on this corpus.
+    #[serde(default)]
+    pub pinned: Option<Digest>,
 }
 
 /// What the user asked for this time. The rest stays as it was, or takes its default.
@@ -24,29 +35,51 @@ pub struct Choices {
     pub encoder: Option<String>,
     pub precision: Option<Precision>,
     pub cohort: Option<CohortRule>,
+    /// Any at all ask for a model trained here, and so end a pin.
     pub settings: Option<Settings>,
 }
 
 impl Recipe {
-    /// Opens the encoder, to learn its fingerprint.
+    /// Opens the encoder, to learn its fingerprint. A pinned model must get the vectors that it learned from.
     pub fn choose(
         choices: &Choices,
         before: Option<&Self>,
+        corpus: Option<&CorpusVersion>,
         device: Device,
         progress: &Progress,
     ) -> Result<Self> {
-        let name =
-            choices.encoder.as_deref().or(before.map(|b| b.encoder.as_str())).unwrap_or(DEFAULT_ENCODER);
         let precision = choices.precision.or(before.map(|b| b.precision)).unwrap_or_default();
+        let (encoder, fingerprint) = if let Some(length) = corpus.and_then(|corpus| corpus.vector_length) {
+            (READY_MADE.to_owned(), format!("{READY_MADE} of {length}"))
+        } else {
+            let earlier = before.map(|b| b.encoder.as_str()).filter(|&name| name != READY_MADE);
+            let name = choices.encoder.as_deref().or(earlier).unwrap_or(DEFAULT_ENCODER);
+            let fingerprint = open_encoder(name, precision, device, progress)?.fingerprint().to_owned();
+            (
+                std::fs::canonicalize(name).map_or(name.to_owned(), |path| path.display().to_string()),
+                fingerprint,
+            )
+        };
         let earlier = before.map(|b| b.settings.clone()).unwrap_or_default();
         let cohort = choices.cohort.unwrap_or(earlier.cohort);
-        Ok(Self {
-            fingerprint: open_encoder(name, precision, device, progress)?.fingerprint().to_owned(),
-            encoder: std::fs::canonicalize(name)
-                .map_or(name.to_owned(), |folder| folder.display().to_string()),
-            precision,
-            settings: Settings { cohort, ..choices.settings.clone().unwrap_or(earlier) },
-        })
+        let pin =
+            before.filter(|b| b.pinned.is_some() && choices.settings.is_none() && cohort == earlier.cohort);
+        if let Some(needed) = pin.filter(|pin| pin.fingerprint != fingerprint) {
+            return Err(Error::Refused(format!(
+                "the model learned from the vectors of {} at {} precision, and {encoder} at {precision} precision \
+                 gives other vectors. Name the model's encoder with --encoder, or train a new model with `citecast \
+                 run --retrain`",
+                needed.encoder, needed.precision
+            )));
+        }
+        let settings = Settings { cohort, ..choices.settings.clone().unwrap_or(earlier) };
+        Ok(Self { encoder, precision, fingerprint, settings, pinned: pin.and_then(|pin| pin.pinned.clone()) })
+    }
+
+    /// Whether a pinned model will do for someone who gave these options: none, or the model's own.
+    pub fn satisfies(&self, asked: &Settings) -> bool {
+        let same = |settings: &Settings| Settings { cohort: asked.cohort, ..settings.clone() } == *asked;
+        self.pinned.is_some() && (same(&self.settings) || same(&Settings::default()))
     }
 
     /// The encoder as it is shown to others, without the folders above it.

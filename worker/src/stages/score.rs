@@ -1,17 +1,20 @@
-//! A model to scores: a Parquet table for each grant year, with a column for each horizon and term.
+//! A model to scores: a Parquet table for each period, with a column for each horizon and term.
 
 use std::{ops::Range, sync::Arc};
 
 use arrow_array::{ArrayRef, Float32Array, RecordBatch, StringArray, cast::AsArray, types::Float32Type};
 use bytes::Bytes;
+use chrono::{Datelike, NaiveDate};
 use citecast_corpus::{Patent, Row};
 use citecast_forecast::Score;
 use citecast_shared::{Horizon, Term};
 use citecast_store::Key;
-use indicatif::HumanCount;
 use parquet::arrow::{ArrowWriter, arrow_reader::ParquetRecordBatchReader};
 
-use super::{Pipeline, Trained, parts::Part};
+use super::{
+    Pipeline, Trained,
+    parts::{Part, title},
+};
 use crate::{
     error::{Error, Result},
     progress::Progress,
@@ -28,16 +31,24 @@ impl Pipeline {
         years: &[(i32, Range<usize>)],
         progress: &Progress,
     ) -> Result<Vec<Score>> {
-        let part = |(year, rows): &(i32, Range<usize>)| Part {
-            key: Key::new("scores", &(&trained.digest, self.inputs_by_end_of(*year), year)),
-            file: format!("{year}.parquet"),
-            weight: rows.len(),
-            work: rows.clone(),
+        if !trained.model.card().forecasts() {
+            return Ok(vec![Score::default(); years.iter().map(|(_, rows)| rows.len()).sum()]);
+        }
+        let is_wanted =
+            |(first_day, _): &(NaiveDate, _)| years.iter().any(|(year, _)| *year == first_day.year());
+        let part = |(first_day, rows): (NaiveDate, Range<usize>)| {
+            let last_grant = self.corpus().patents()[rows.end - 1].granted;
+            Part {
+                key: Key::new("scores", &(&trained.digest, self.inputs_on(last_grant), first_day)),
+                file: format!("{first_day}.parquet"),
+                weight: rows.len(),
+                work: rows,
+            }
         };
         let contents = self.complete(
-            &years.iter().map(part).collect::<Vec<_>>(),
+            &self.stored.periods().into_iter().filter(is_wanted).map(part).collect::<Vec<_>>(),
             progress,
-            |patents| format!("Scoring {} patents", HumanCount(patents as u64)),
+            |patents| title("Scoring", patents),
             |_| self.inputs(progress),
             |inputs, range, report| {
                 let rows: Vec<_> = range.clone().map(|row| Row(row as u32)).collect();

@@ -1,12 +1,13 @@
 //! Neighbours to a model.
 
-use chrono::{Datelike, NaiveDate};
-use citecast_corpus::Corpus;
+use bytes::Bytes;
+use chrono::NaiveDate;
+use citecast_corpus::{Corpus, Supports};
 use citecast_forecast::{Model, check_trainable, model_date};
 use citecast_neighbors::SearchSettings;
 use citecast_store::{Digest, Key};
 
-use super::{Pipeline, parts::Part};
+use super::{KeptModel, Pipeline, parts::Part};
 use crate::{
     error::{Error, Result},
     progress::Progress,
@@ -14,45 +15,69 @@ use crate::{
 
 pub struct Trained {
     pub model: Model,
-    /// Of its weights.
-    pub(super) digest: Digest,
+    /// Of its file.
+    pub digest: Digest,
 }
 
-/// Whether the corpus can train the model that scores its newest year.
+/// Whether the corpus has enough to train the model that scores its newest year.
 pub(super) fn check(corpus: &Corpus) -> Result<()> {
-    if corpus.is_empty() {
-        return Err(Error::Refused("there is no granted patent to train on".into()));
-    }
     Ok(check_trainable(corpus, model_date(corpus))?)
 }
 
+/// Why the corpus can only be explored, as a sentence.
+fn obstacle(corpus: &Corpus) -> Option<String> {
+    match corpus.supports() {
+        limited @ Supports::ExploringOnly => Some(format!("These patents support {limited}.")),
+        _ => check(corpus).err().map(|cause| format!("There are {cause}.")),
+    }
+}
+
 impl Pipeline {
-    /// Dated for the newest grant year, unless it is `pinned` to an earlier day.
-    pub fn serving_model(&self, pinned: Option<NaiveDate>, progress: &Progress) -> Result<Trained> {
-        check(self.corpus())?;
-        self.model(pinned.unwrap_or_else(|| model_date(self.corpus())), progress)
+    /// The pinned model, or else the one dated for the newest grant year.
+    pub fn serving_model(&self, progress: &Progress) -> Result<Trained> {
+        let corpus = self.corpus();
+        if corpus.is_empty() {
+            return Err(Error::NoPatents);
+        }
+        if let Some(id) = &self.recipe.pinned {
+            let kept = KeptModel::find(&self.store, &id.to_string())?;
+            kept.admit(corpus.is_invented())?;
+            return self.open(&kept.read(&self.store)?);
+        }
+        if let Some(reason) = obstacle(corpus) {
+            let model = Model::untrained(&*self.inputs(progress)?, &self.recipe.settings, &reason);
+            return Ok(Trained { model, digest: Digest::of(&reason) });
+        }
+        let file = self.model_file(model_date(corpus), progress)?;
+        let trained = self.open(&file)?;
+        KeptModel::new(&trained, &self.recipe, corpus.is_invented()).keep(&self.store, file)?;
+        Ok(trained)
     }
 
     pub(super) fn model(&self, dated: NaiveDate, progress: &Progress) -> Result<Trained> {
+        self.open(&self.model_file(dated, progress)?)
+    }
+
+    fn model_file(&self, dated: NaiveDate, progress: &Progress) -> Result<Bytes> {
         let settings = &self.recipe.settings;
-        let eve = dated.pred_opt().unwrap_or(dated);
-        let key = Key::new("models", &(self.inputs_by_end_of(eve.year()), dated, settings));
-        let contents = self.complete(
+        let key = Key::new("models", &(self.inputs_on(dated.pred_opt().unwrap_or(dated)), dated, settings));
+        let mut contents = self.complete(
             &[Part { key, file: format!("{dated}.safetensors"), weight: 1000, work: () }],
             progress,
             |_| format!("Training the model dated {dated}"),
             |_| self.inputs(progress),
             |inputs, (), report| Ok(Model::train(inputs, dated, settings, self.device, report)?.to_bytes()),
         )?;
-        Ok(Trained {
-            model: Model::from_bytes(&contents[0], self.device)?,
-            digest: Digest::of_bytes(&contents[0]),
-        })
+        Ok(contents.remove(0))
     }
 
-    /// Stands for the records, vectors and neighbours up to then, and the code that reads them.
-    pub(super) fn inputs_by_end_of(&self, year: i32) -> Digest {
+    fn open(&self, file: &[u8]) -> Result<Trained> {
+        Ok(Trained { model: Model::from_bytes(file, self.device)?, digest: Digest::of_bytes(file) })
+    }
+
+    /// Stands for the records, vectors and neighbours up to the end of `day`, and the code that reads them.
+    pub(super) fn inputs_on(&self, day: NaiveDate) -> Digest {
         let code = (citecast_neighbors::VERSION, SearchSettings::default(), citecast_forecast::VERSION);
-        Digest::of(&(self.stored.known_by_end_of(year), &self.recipe.fingerprint, code))
+        Digest::of(&(self.stored.known_on(day), &self.recipe.fingerprint, code))
     }
 }

@@ -9,6 +9,7 @@ mod coverage;
 mod export;
 mod import;
 mod invent;
+mod npy;
 mod outcome;
 mod past;
 mod patent;
@@ -26,11 +27,12 @@ pub use import::{
     DateOrder, ImportError, ImportOptions, ImportReport, Imported, Rejected, SourceReport, import,
 };
 pub use invent::{DEMO_SIZE, invent};
+pub use npy::Matrix;
 pub use outcome::{Counted, Labelling, Outcomes, Window};
 pub use past::Past;
 pub use patent::Patent;
 pub use record::Hindsight;
-pub use records::Records;
-pub use storage::StorageError;
+pub use records::{Census, Records};
+pub use storage::{Partition, StorageError};
 pub use supports::Supports;
 pub use years::{InvalidYears, Years};

@@ -27,6 +27,8 @@ pub struct Patent {
     pub examiner_references: Vec<PatentNumber>,
     /// The numbers under which it was published before grant. Citing one of them cites this patent.
     pub earlier_publications: Vec<PatentNumber>,
+    /// Of unit length. Empty unless the import brought ready-made vectors, which stand in for the encoder's.
+    pub vector: Vec<f32>,
 }
 
 impl Patent {
@@ -48,6 +50,7 @@ impl Patent {
             references: Vec::new(),
             examiner_references: Vec::new(),
             earlier_publications: Vec::new(),
+            vector: Vec::new(),
         }
     }
 

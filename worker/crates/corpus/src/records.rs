@@ -1,5 +1,7 @@
 //! Everything that has been imported. It is what gets stored and merged into; a [`Corpus`] is its view for study.
 
+use std::collections::BTreeSet;
+
 use chrono::NaiveDate;
 use rayon::slice::ParallelSliceMut;
 
@@ -13,18 +15,47 @@ pub struct Records {
     pub(crate) citations: Vec<Citation>,
     pub(crate) coverage: Coverage,
     pub(crate) scope: Scope,
+    /// The days on which an import went on from the end of the one before.
+    pub(crate) breaks: BTreeSet<NaiveDate>,
     pub(crate) observed_until: NaiveDate,
     pub(crate) invented: bool,
 }
 
+/// What can be said of the records in a few numbers.
+pub struct Census {
+    pub grants: usize,
+    pub applications: usize,
+    /// Up to the cut-off.
+    pub citations: usize,
+    pub first_grant: Option<NaiveDate>,
+    pub last_grant: Option<NaiveDate>,
+    /// Citations are known up to and including this day.
+    pub observed_until: NaiveDate,
+    pub invented: bool,
+    /// Of the ready-made vectors, if the grants have them.
+    pub vector_length: Option<usize>,
+}
+
 impl Records {
-    pub fn is_invented(&self) -> bool {
-        self.invented
+    pub fn census(&self) -> Census {
+        let grants = self.grants().count();
+        let first = self.grants().next().map(|record| &record.patent);
+        Census {
+            grants,
+            applications: self.records.len() - grants,
+            citations: self.observed().len(),
+            first_grant: first.map(|patent| patent.granted),
+            last_grant: self.grants().last().map(|record| record.patent.granted),
+            observed_until: self.observed_until,
+            invented: self.invented,
+            vector_length: first.map(|patent| patent.vector.len()).filter(|&length| length > 0),
+        }
     }
 
-    /// Citations are known up to and including this day.
-    pub fn observed_until(&self) -> NaiveDate {
-        self.observed_until
+    /// The dates of the grants, and then those of the citations.
+    pub(crate) fn days(&self) -> impl Iterator<Item = NaiveDate> {
+        let grants = self.grants().map(|record| record.patent.granted);
+        grants.chain(self.citations.iter().map(|citation| citation.date))
     }
 
     pub fn into_corpus(self) -> Corpus {
@@ -90,6 +121,7 @@ impl From<Corpus> for Records {
             citations,
             coverage,
             scope: Scope::default(),
+            breaks: BTreeSet::new(),
             observed_until: corpus.observed_until(),
             invented: corpus.is_invented(),
         }

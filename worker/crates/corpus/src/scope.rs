@@ -12,13 +12,17 @@ pub(crate) struct Scope {
     pub classes: BTreeSet<String>,
     /// Whether a weekly file has been taken whole.
     pub whole_weeks: bool,
+    /// Whether `--years` stopped before the cut-off's year, so that newer grants would follow a hole.
+    #[serde(default)]
+    pub ends_early: bool,
 }
 
 impl Records {
     /// How to import newer weekly files. A corpus that was not chosen by class, such as a search's
-    /// results, gains citations and no patents: nothing says which of them would belong.
+    /// results, gains citations and no patents: nothing says which of them would belong. Nor
+    /// does one with ready-made vectors, which new patents would lack.
     pub fn weekly_options(&self) -> Result<ImportOptions, ImportError> {
-        let Scope { classes, whole_weeks } = &self.scope;
+        let Scope { classes, whole_weeks, ends_early } = &self.scope;
         if self.invented {
             return Err(ImportError::InventedAndReal);
         }
@@ -27,7 +31,9 @@ impl Records {
         }
         Ok(ImportOptions {
             classes: classes.iter().cloned().collect(),
-            citations_only: classes.is_empty() && !whole_weeks,
+            citations_only: (classes.is_empty() && !whole_weeks)
+                || *ends_early
+                || self.census().vector_length.is_some(),
             ..ImportOptions::default()
         })
     }

@@ -39,11 +39,11 @@ impl Fetcher {
 
     /// The PatentsView tables: the portal's with a key, and otherwise Zenodo's, which end with 2024.
     /// `years` limits only the claims, which come in a file for each year.
-    pub fn tables(&self, years: Option<Years>) -> Result<Plan, FetchError> {
-        let FetchOptions { zenodo_url, portal_url, claims, .. } = &self.options;
+    pub fn tables(&self, claims: bool, years: Option<Years>) -> Result<Plan, FetchError> {
+        let FetchOptions { zenodo_url, portal_url, .. } = &self.options;
         let (service, listed) = if self.client.has_key() {
             let mut listed = listing::portal(&self.client, portal_url, TABLES_PRODUCT, None)?;
-            if *claims {
+            if claims {
                 listed.extend(listing::portal(&self.client, portal_url, CLAIMS_PRODUCT, None)?);
             }
             (listing::PORTAL, listed)
@@ -51,7 +51,7 @@ impl Fetcher {
             (listing::ZENODO, listing::zenodo(&self.client, zenodo_url)?)
         };
         let mut files = plan::choose_tables(service, &listed)?;
-        if *claims {
+        if claims {
             files.extend(plan::choose_claims(service, &listed, years)?);
         }
         Ok(self.plan(service, files))

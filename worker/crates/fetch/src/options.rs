@@ -20,10 +20,6 @@ pub struct FetchOptions {
     #[cfg_attr(feature = "clap", arg(long, value_name = "DIR"))]
     pub downloads: Option<PathBuf>,
 
-    /// Download the claims too
-    #[cfg_attr(feature = "clap", arg(long))]
-    pub claims: bool,
-
     /// Zenodo, or a mirror of it
     #[cfg_attr(feature = "clap", arg(long, value_name = "URL", default_value = ZENODO))]
     pub zenodo_url: String,
@@ -38,7 +34,6 @@ impl Default for FetchOptions {
         Self {
             uspto_key: None,
             downloads: None,
-            claims: false,
             zenodo_url: ZENODO.to_owned(),
             portal_url: PORTAL.to_owned(),
         }

@@ -2,12 +2,12 @@
 
 use std::{
     fs::File,
-    io::{self, BufReader, BufWriter, ErrorKind, Write},
+    io::{self, BufWriter, Write},
     path::Path,
 };
 
-use citecast_device::normalize;
-use npyz::{AutoSerialize, NpyFile, Order, WriteOptions, WriterBuilder, half::f16};
+use citecast_corpus::Matrix;
+use npyz::{AutoSerialize, WriteOptions, WriterBuilder};
 
 use crate::{Error, Nearest, Vectors};
 
@@ -33,33 +33,9 @@ impl Nearest {
 }
 
 fn read(path: &Path) -> Result<Vectors, String> {
-    let file = File::open(path).map_err(|cause| cause.to_string())?;
-    let npy = NpyFile::new(BufReader::with_capacity(1 << 20, file))
-        .map_err(|cause| format!("it is not a .npy file ({cause}); save the matrix with numpy.save"))?;
-    let (rows, dim) = match *npy.shape() {
-        [rows, dim] if dim > 0 => (rows as usize, dim as usize),
-        _ => return Err(format!("its shape is {:?}, not a matrix with a vector in each row", npy.shape())),
-    };
-    let (order, dtype) = (npy.order(), npy.dtype().descr());
-    let values: io::Result<Vec<f32>> = match dtype.trim_matches(['\'', '<', '>']) {
-        "f2" => npy.into_vec::<f16>().map(|values| values.into_iter().map(f16::to_f32).collect()),
-        "f4" => npy.into_vec(),
-        "f8" => npy.into_vec::<f64>().map(|values| values.into_iter().map(|value| value as f32).collect()),
-        _ => return Err(format!("it holds {dtype}, not floats; convert it with .astype(\"float32\")")),
-    };
-    let mut values = values.map_err(|cause| match cause.kind() {
-        ErrorKind::UnexpectedEof => format!("it ends before its {rows} rows do; write or copy it again"),
-        _ => cause.to_string(),
-    })?;
-    if order == Order::Fortran {
-        values = (0..values.len()).map(|at| values[at % dim * rows + at / dim]).collect();
-    }
-    match values.chunks_exact_mut(dim).position(|row| !normalize(row)) {
-        Some(row) => {
-            Err(format!("row {row} (counting from 0) is all zeros or not finite; mend or remove it"))
-        }
-        None => Ok(Vectors::new(dim, values)),
-    }
+    let mut matrix = Matrix::from_npy(File::open(path).map_err(|cause| cause.to_string())?)?;
+    matrix.unit_rows().try_for_each(|row| row.map(drop))?;
+    Ok(Vectors::new(matrix.columns, matrix.values))
 }
 
 fn write<T: AutoSerialize>(
@@ -76,6 +52,7 @@ fn write<T: AutoSerialize>(
 #[cfg(test)]
 mod tests {
     use citecast_corpus::Row;
+    use npyz::{NpyFile, half::f16};
 
     use super::*;
     use crate::Neighbor;

@@ -47,7 +47,10 @@ impl Store {
         let mut manifest = Manifest { version: VERSION, key: key.clone(), files: Vec::new() };
         for (name, content) in files {
             let file = StoredFile { name, digest: Digest::of_bytes(&content) };
-            self.wait(self.objects.put(&file.location(key), content.into()))?;
+            // A new version of the corpus repeats most files, and comparing costs less than a synced write.
+            if self.fetch(&file.location(key))?.is_none_or(|stored| stored != content) {
+                self.wait(self.objects.put(&file.location(key), content.into()))?;
+            }
             manifest.files.push(file);
         }
         self.wait(self.objects.put(&manifest_location(key), serde_json::to_vec(&manifest)?.into()))?;

@@ -2,6 +2,8 @@
 
 use std::fmt::Display;
 
+use citecast_shared::PatentNumber;
+
 #[derive(Debug, thiserror::Error)]
 pub enum ImportError {
     #[error("{0}")]
@@ -27,6 +29,11 @@ pub enum ImportError {
     AmbiguousDate { file: String, line: u64, value: String, others: &'static str },
     #[error("no patents were found in {files}: {cause}")]
     Empty { files: String, cause: String },
+    #[error(
+        "other grants have ready-made vectors of {length} values, and {patent} has no such vector; give every \
+         grant one from the same encoder, or import into another folder with --data"
+    )]
+    MixedVectors { patent: PatentNumber, length: usize },
     #[error("invented and real patents cannot share a corpus; import into another folder with --data")]
     InventedAndReal,
     #[error(

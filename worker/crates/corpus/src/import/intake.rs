@@ -1,6 +1,8 @@
 //! Where every reader puts what it finds. Filters and merging are applied here, the same for all formats.
 
-use chrono::NaiveDate;
+use std::collections::BTreeSet;
+
+use chrono::{Datelike, NaiveDate};
 use citecast_shared::PatentNumber;
 use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
@@ -9,6 +11,8 @@ use super::{ImportError, ImportOptions, report::Tally, selection::Selection};
 use crate::{Citation, Records, coverage::Coverage, record::Record, scope::Scope};
 
 pub(super) const NO_TEXT: &str = "no title or abstract";
+/// Citations are gathered in batches, because growing one list of millions would hold it twice.
+const CITATIONS_IN_BATCH: usize = 1 << 16;
 
 pub(super) struct Intake<'a> {
     pub options: &'a ImportOptions,
@@ -21,7 +25,7 @@ pub(super) struct Intake<'a> {
     origins: Vec<Option<usize>>,
     places: HashMap<PatentNumber, u32>,
     /// Citations by patents that have no record. The rest follow from the records' references.
-    citations: Vec<Citation>,
+    citations: Vec<Vec<Citation>>,
     /// Grants that have no record but may cite one: filtered out, or listed without text.
     outsiders: HashMap<PatentNumber, NaiveDate>,
     withdrawn: HashSet<PatentNumber>,
@@ -31,6 +35,9 @@ pub(super) struct Intake<'a> {
     /// Dropped once this import brings citations of its own.
     earlier_cutoff: Option<NaiveDate>,
     was_invented: bool,
+    breaks: BTreeSet<NaiveDate>,
+    /// The newest grant or citation stored earlier.
+    stored_until: Option<NaiveDate>,
 }
 
 impl<'a> Intake<'a> {
@@ -38,9 +45,10 @@ impl<'a> Intake<'a> {
         let earlier_cutoff = existing
             .as_ref()
             .filter(|old| !old.citations.is_empty() || old.grants().any(|r| r.hindsight.cited_by.is_some()))
-            .map(Records::observed_until);
-        let (records, citations, coverage, mut scope, was_invented) = existing
-            .map(|old| (old.records, old.citations, old.coverage, old.scope, old.invented))
+            .map(|old| old.observed_until);
+        let stored_until = existing.as_ref().and_then(|old| old.days().max());
+        let (records, citations, coverage, mut scope, breaks, was_invented) = existing
+            .map(|old| (old.records, old.citations, old.coverage, old.scope, old.breaks, old.invented))
             .unwrap_or_default();
         let selection = Selection::new(options)?;
         scope.classes.extend(selection.classes.iter().cloned());
@@ -52,13 +60,15 @@ impl<'a> Intake<'a> {
             origins: vec![None; records.len()],
             places: places(&records),
             records,
-            citations,
+            citations: vec![citations],
             outsiders: HashMap::default(),
             withdrawn: HashSet::default(),
             coverage,
             citing_days: None,
             earlier_cutoff,
             was_invented,
+            breaks,
+            stored_until,
         })
     }
 
@@ -100,7 +110,10 @@ impl<'a> Intake<'a> {
     }
 
     pub fn cite_from_outside(&mut self, citation: Citation) {
-        self.citations.push(citation);
+        match self.citations.last_mut().filter(|batch| batch.len() < CITATIONS_IN_BATCH) {
+            Some(batch) => batch.push(citation),
+            None => self.citations.push(vec![citation]),
+        }
     }
 
     /// Takes one document. `--class` is matched against the first `ranked_classes` of its classes.
@@ -133,7 +146,7 @@ impl<'a> Intake<'a> {
     fn leave_outside(&mut self, mut record: Record) {
         if record.is_grant {
             record.settle();
-            self.citations.extend(citations_by(&record));
+            citations_by(&record).for_each(|citation| self.cite_from_outside(citation));
             self.outsiders.insert(record.patent.number, record.patent.granted);
         }
     }
@@ -174,19 +187,25 @@ impl<'a> Intake<'a> {
     pub fn finish(mut self) -> Result<Records, ImportError> {
         self.records.par_iter_mut().for_each(Record::settle);
         let targets = self.targets();
-        let mut citations = std::mem::take(&mut self.citations);
+        let mut batches = std::mem::take(&mut self.citations);
         let resolve = |citation: &mut Citation| {
             targets.get(&citation.cited).is_some_and(|target| {
                 citation.cited.clone_from(&self.records[target.place as usize].patent.number);
                 target.granted < citation.date
             })
         };
-        citations.retain_mut(|citation| {
-            citation.date = self.grant_date(&citation.citing).unwrap_or(citation.date);
-            resolve(citation) && !self.is_withdrawn(&citation.citing)
+        batches.par_iter_mut().for_each(|batch| {
+            batch.retain_mut(|citation| {
+                citation.date = self.grant_date(&citation.citing).unwrap_or(citation.date);
+                resolve(citation) && !self.is_withdrawn(&citation.citing)
+            });
         });
+        self.outsiders = HashMap::default();
         let grants = self.records.iter().filter(|record| record.is_grant);
-        citations.extend(grants.flat_map(citations_by).filter_map(|mut c| resolve(&mut c).then_some(c)));
+        batches
+            .push(grants.flat_map(citations_by).filter_map(|mut c| resolve(&mut c).then_some(c)).collect());
+        let mut citations = Vec::with_capacity(batches.iter().map(Vec::len).sum());
+        batches.into_iter().for_each(|batch| citations.extend(batch));
 
         let invented = self.records.iter().filter(|record| record.patent.number.is_invented()).count();
         let adds_real = self
@@ -204,15 +223,15 @@ impl<'a> Intake<'a> {
             self.earlier_cutoff.map(|day| if covered.is_some() { day } else { day.max(newest) });
         let observed_until = self.options.observed_until.or(earlier_cutoff).or(covered).unwrap_or(newest);
         let invented = self.was_invented || invented > 0;
-        Ok(Records {
-            records: self.records,
-            citations,
-            coverage: self.coverage,
-            scope: self.scope,
-            observed_until,
-            invented,
+        if let Some(years) = self.options.years {
+            self.scope.ends_early = years.last < observed_until.year();
         }
-        .sorted())
+        let Self { records, coverage, scope, breaks, stored_until, .. } = self;
+        let mut records = Records { records, citations, coverage, scope, breaks, observed_until, invented };
+        let first_new = stored_until
+            .and_then(|until| records.days().filter(|&day| day > until && day.year() == until.year()).min());
+        records.breaks.extend(first_new);
+        Ok(records.sorted())
     }
 }
 

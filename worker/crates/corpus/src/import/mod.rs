@@ -21,6 +21,7 @@ mod table;
 mod tests;
 mod text;
 mod uspto;
+mod vectors;
 mod warnings;
 
 use std::{
@@ -37,14 +38,15 @@ pub use self::{
     report::{ImportReport, Rejected, SourceReport},
 };
 use self::{
+    input::Input,
     intake::{Intake, NO_TEXT},
     report::{Tally, counted},
-    selection::OUTSIDE_CLASS,
+    selection::{OUTSIDE_CLASS, Selection},
     source::Source,
-    table::{Columns, Role},
+    table::{Columns, Role, Table},
     text::Reading,
 };
-use crate::Records;
+use crate::{Census, Records};
 
 /// Files named in one warning or error.
 const MOST_NAMED: usize = 5;
@@ -54,6 +56,8 @@ pub struct Imported {
     pub records: Records,
     pub report: ImportReport,
     pub rejected: Vec<Rejected>,
+    /// Whether any of the files is one of PatentsView's bulk tables.
+    pub from_bulk_tables: bool,
 }
 
 /// Reads files and folders, and merges them into `existing`. Writes nothing.
@@ -67,12 +71,14 @@ pub fn import(
 ) -> Result<Imported, ImportError> {
     let mut intake = Intake::new(options, existing)?;
     let encoding = encoding(options)?;
-    let (sources, mut warnings) = recognise(paths, options, Reading { encoding, meter: &|_| () })?;
+    let mut inputs = input::find(paths)?;
+    let matrix = vectors::set_aside(&mut inputs)?;
+    let (sources, mut warnings) = recognise(paths, inputs, options, Reading { encoding, meter: &|_| () })?;
 
     let tables = sources.iter().filter_map(Source::table);
     let previewed: Vec<_> = tables.filter(|table| intake.selection.previews(table.role)).collect();
     let inputs = sources.iter().map(Source::input).chain(previewed.iter().map(|table| &table.input));
-    let total = inputs.map(|input| input.packed_bytes).sum();
+    let total = inputs.chain(&matrix).map(|input| input.packed_bytes).sum();
     let done = AtomicU64::new(0);
     let meter = |bytes| progress((done.fetch_add(bytes, Ordering::Relaxed) + bytes).min(total), total);
     let reading = Reading { encoding, meter: &meter };
@@ -86,25 +92,37 @@ pub fn import(
     intake.prune();
     require_patents(&intake)?;
     attached.iter().try_for_each(|source| source.read(reading, &mut intake))?;
+    matrix.iter().try_for_each(|matrix| vectors::read(matrix, &sources, reading, &mut intake))?;
     progress(total, total);
 
     let (reports, rejected): (Vec<_>, Vec<_>) = intake.tallies.drain(..).map(Tally::close).unzip();
     warnings.extend(warnings::about_portfolio(&intake));
     let records = intake.finish()?;
+    vectors::require_alike(&records)?;
     warnings.extend(reports.iter().flat_map(warnings::about_source));
     warnings.extend(warnings::about_corpus(&records));
     warnings.extend(warnings::about_missing_citations(&sources, &reports, &records));
-    let patents = records.grants().count();
+    let Census { grants, applications, citations, observed_until, .. } = records.census();
     let report = ImportReport {
         sources: reports,
-        patents,
-        applications: records.records.len() - patents,
-        citations: records.observed().len(),
-        observed_until: records.observed_until,
+        patents: grants,
+        applications,
+        citations,
+        observed_until,
         supports: records.supports(),
         warnings,
     };
-    Ok(Imported { records, report, rejected: rejected.concat() })
+    let from_bulk_tables = sources.iter().filter_map(Source::table).any(Table::is_patentsview);
+    Ok(Imported { records, report, rejected: rejected.concat(), from_bulk_tables })
+}
+
+impl ImportOptions {
+    /// Finds the mistakes that show without any file, so that none comes to light after a long download.
+    pub fn check(&self) -> Result<(), ImportError> {
+        Selection::new(self)?;
+        Columns::new(&self.columns)?;
+        encoding(self).map(drop)
+    }
 }
 
 fn encoding(options: &ImportOptions) -> Result<&'static Encoding, ImportError> {
@@ -120,12 +138,13 @@ fn encoding(options: &ImportOptions) -> Result<&'static Encoding, ImportError> {
 /// At least one source, in reading order, and a warning for each file that was passed over.
 fn recognise(
     paths: &[PathBuf],
+    inputs: Vec<Input>,
     options: &ImportOptions,
     reading: Reading,
 ) -> Result<(Vec<Source>, Vec<String>), ImportError> {
     let columns = Columns::new(&options.columns)?;
     let (mut sources, mut passed_over) = (Vec::new(), Vec::new());
-    for input in input::find(paths)? {
+    for input in inputs {
         // A folder may hold anything, but a PatentsView table that citecast needs must not go missing quietly.
         let is_required = input.named || table::is_needed(&input.name);
         match Source::recognise(input, &columns, reading) {

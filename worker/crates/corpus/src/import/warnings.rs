@@ -78,7 +78,7 @@ pub(super) fn about_corpus(records: &Records) -> Vec<String> {
 
 fn missing_abstracts(records: &Records) -> Option<String> {
     let missing = records.grants().filter(|record| record.patent.abstract_text.is_empty()).count();
-    (missing * 2 > records.grants().count()).then(|| {
+    (missing * 2 > records.grants().count() && records.census().vector_length.is_none()).then(|| {
         format!("No abstract for {}: similarity rests on the title alone.", counted(missing as u64, "grant"))
     })
 }

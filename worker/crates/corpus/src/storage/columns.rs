@@ -3,10 +3,10 @@
 use std::sync::Arc;
 
 use arrow_array::{
-    Array, ArrayRef, BooleanArray, Date32Array, RecordBatch, StringArray, UInt32Array,
+    Array, ArrayRef, BooleanArray, Date32Array, ListArray, RecordBatch, StringArray, UInt32Array,
     builder::{ListBuilder, StringBuilder},
     cast::AsArray,
-    types::{Date32Type, UInt32Type},
+    types::{Date32Type, Float32Type, UInt32Type},
 };
 use chrono::NaiveDate;
 use citecast_shared::PatentNumber;
@@ -73,6 +73,18 @@ impl<T: Text> Column for Vec<T> {
         let lists = array.as_list_opt::<i32>()?;
         let mut items = T::read(lists.values())?.into_iter().skip(lists.value_offsets()[0] as usize);
         Some(lists.offsets().lengths().map(|length| items.by_ref().take(length).collect()).collect())
+    }
+}
+
+impl Column for Vec<f32> {
+    fn write<'a>(values: impl Iterator<Item = &'a Self>) -> ArrayRef {
+        let lists = values.map(|list| Some(list.iter().copied().map(Some)));
+        Arc::new(ListArray::from_iter_primitive::<Float32Type, _, _>(lists))
+    }
+
+    fn read(array: &dyn Array) -> Option<Vec<Self>> {
+        let floats = |list: ArrayRef| Some(list.as_primitive_opt::<Float32Type>()?.values().to_vec());
+        array.as_list_opt::<i32>()?.iter().map(|list| floats(list?)).collect()
     }
 }
 

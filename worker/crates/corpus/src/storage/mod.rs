@@ -1,12 +1,13 @@
-//! [`Records`] as files: Parquet tables, one for each year, and a small JSON file that lists them.
+//! [`Records`] as files: Parquet tables, one for each period, and a small JSON file that lists them.
 //!
-//! Equal records give equal bytes, so later stages can be keyed by a file's hash, and a new week of
-//! grants changes only its own year's files.
+//! A period starts with each year, and wherever an import went on from the end of the one before. Equal
+//! records give equal bytes, so later stages can be keyed by a file's hash, and a new week of grants adds
+//! files and changes none.
 
 mod columns;
 mod tables;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use bytes::Bytes;
 use chrono::{Datelike, NaiveDate};
@@ -54,28 +55,66 @@ struct Index {
     coverage: Coverage,
     #[serde(default)]
     scope: Scope,
+    #[serde(default)]
+    breaks: BTreeSet<NaiveDate>,
     invented: bool,
     tables: Vec<String>,
 }
 
+/// What a stored table's name says.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Partition {
+    /// Those from this day up to the next table's.
+    Grants(NaiveDate),
+    /// By the citing patent's grant.
+    Citations(NaiveDate),
+}
+
+impl Partition {
+    /// `None` for the files that no forecast reads.
+    pub fn of(file: &str) -> Option<Self> {
+        let (folder, period) = file.strip_suffix(".parquet")?.split_once('/')?;
+        let first_day = period.parse().ok().or_else(|| NaiveDate::from_yo_opt(period.parse().ok()?, 1))?;
+        match folder {
+            GRANTS => Some(Self::Grants(first_day)),
+            CITATIONS => Some(Self::Citations(first_day)),
+            _ => None,
+        }
+    }
+
+    pub fn first_day(self) -> NaiveDate {
+        let (Self::Grants(day) | Self::Citations(day)) = self;
+        day
+    }
+}
+
 impl Records {
-    /// Names and contents, sorted by name: `applications/YEAR.parquet`, `citations/YEAR.parquet` (by
-    /// the citing patent's year), `patents/YEAR.parquet` and `records.json`.
+    /// The first day of the period that `day` is in.
+    fn period(&self, day: NaiveDate) -> NaiveDate {
+        let new_year = day.with_ordinal(1).unwrap_or(day);
+        self.breaks.range(new_year..=day).next_back().copied().unwrap_or(new_year)
+    }
+
+    /// Names and contents, sorted by name: `applications/`, `citations/` and `patents/`, each with files
+    /// such as `2024.parquet` and `2024-06-25.parquet`, and then `records.json`.
     pub fn to_files(&self) -> Result<Vec<(String, Bytes)>, StorageError> {
-        let mut years = BTreeMap::<_, Vec<&Record>>::new();
+        let mut periods = BTreeMap::<_, Vec<&Record>>::new();
         for record in &self.records {
             let folder = if record.is_grant { GRANTS } else { APPLICATIONS };
-            years.entry((folder, record.patent.granted.year())).or_default().push(record);
+            periods.entry((folder, self.period(record.patent.granted))).or_default().push(record);
         }
-        let records = years.into_par_iter().map(|(key, records)| (key, tables::write_records(&records)));
+        let records = periods.into_par_iter().map(|(key, records)| (key, tables::write_records(&records)));
         let citations = self
             .citations
-            .par_chunk_by(|a, b| a.date.year() == b.date.year())
-            .map(|year| ((CITATIONS, year[0].date.year()), tables::write_citations(year)));
+            .par_chunk_by(|a, b| a.date == b.date || self.period(a.date) == self.period(b.date))
+            .map(|period| ((CITATIONS, self.period(period[0].date)), tables::write_citations(period)));
         let mut files = records
             .chain(citations)
-            .map(|((folder, year), written)| {
-                let file = format!("{folder}/{year}.parquet");
+            .map(|((folder, first_day), written)| {
+                let file = match first_day.ordinal() {
+                    1 => format!("{folder}/{}.parquet", first_day.year()),
+                    _ => format!("{folder}/{first_day}.parquet"),
+                };
                 match written {
                     Ok(bytes) => Ok((file, bytes)),
                     Err(cause) => Err(StorageError::Write { file, cause }),
@@ -88,6 +127,7 @@ impl Records {
             observed_until: self.observed_until,
             coverage: self.coverage.clone(),
             scope: self.scope.clone(),
+            breaks: self.breaks.clone(),
             invented: self.invented,
             tables: files.iter().map(|(name, _)| name.clone()).collect(),
         };
@@ -105,7 +145,8 @@ impl Records {
         if version > VERSION {
             return Err(StorageError::Newer(version));
         }
-        let Index { observed_until, coverage, scope, invented, tables, .. } = serde_json::from_slice(&index)?;
+        let Index { observed_until, coverage, scope, breaks, invented, tables, .. } =
+            serde_json::from_slice(&index)?;
         let read = |name: &String| {
             let (bytes, is_grant) = (file(name)?, name.starts_with(GRANTS));
             let rows = if name.starts_with(CITATIONS) {
@@ -120,7 +161,7 @@ impl Records {
             records.extend(more_records);
             citations.extend(more_citations);
         }
-        Ok(Self { records, citations, coverage, scope, observed_until, invented }.sorted())
+        Ok(Self { records, citations, coverage, scope, breaks, observed_until, invented }.sorted())
     }
 }
 
@@ -136,7 +177,9 @@ mod tests {
         application.patent.number = "20050000001".parse().unwrap();
         application.hindsight =
             Hindsight { cited_by: Some(0), family: "7".to_owned(), status: "active".to_owned() };
+        application.patent.vector = vec![0.6, -0.8];
         records.records.push(application);
+        records.breaks.insert("2020-06-23".parse().unwrap());
         records.sorted()
     }
 

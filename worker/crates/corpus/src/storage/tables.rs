@@ -15,15 +15,25 @@ use crate::{Citation, Patent, record::Record};
 /// Few enough that a batch of full descriptions stays under Arrow's 2 GiB for a column.
 const BATCH_ROWS: usize = 2_048;
 
+/// Only a corpus with ready-made vectors has this column.
+const VECTOR: &str = "vector";
+
 /// Lists each column once, for both directions.
 macro_rules! record_columns {
     ($($name:literal => $part:ident.$field:ident),* $(,)?) => {
         pub(super) fn write_records(records: &[&Record]) -> Result<Bytes> {
-            write(records, |rows| vec![
-                ("patent_id", Column::write(rows.iter().map(|row| &row.patent.number))),
-                ("date", Column::write(rows.iter().map(|row| &row.patent.granted))),
-                $(($name, Column::write(rows.iter().map(|row| &row.$part.$field)))),*
-            ])
+            let has_vectors = records.iter().any(|record| !record.patent.vector.is_empty());
+            write(records, |rows| {
+                let mut columns = vec![
+                    ("patent_id", Column::write(rows.iter().map(|row| &row.patent.number))),
+                    ("date", Column::write(rows.iter().map(|row| &row.patent.granted))),
+                    $(($name, Column::write(rows.iter().map(|row| &row.$part.$field)))),*
+                ];
+                if has_vectors {
+                    columns.push((VECTOR, Column::write(rows.iter().map(|row| &row.patent.vector))));
+                }
+                columns
+            })
         }
 
         pub(super) fn read_records(bytes: Bytes, is_grant: bool) -> Result<Vec<Record>> {
@@ -35,6 +45,11 @@ macro_rules! record_columns {
                 $(for (record, value) in records[start..].iter_mut().zip(read(&batch, $name)?) {
                     record.$part.$field = value;
                 })*
+                if batch.column_by_name(VECTOR).is_some() {
+                    for (record, vector) in records[start..].iter_mut().zip(read(&batch, VECTOR)?) {
+                        record.patent.vector = vector;
+                    }
+                }
             }
             Ok(records)
         }

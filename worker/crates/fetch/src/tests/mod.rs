@@ -5,70 +5,15 @@ mod server;
 use std::fs;
 
 use citecast_corpus::{ImportOptions, import, invent, write_patentsview};
-use serde_json::json;
 use tempfile::TempDir;
 
-use self::server::{Reply, Request, Server};
+use self::server::{Files, KEY, Reply, Server, portal, read, zenodo};
 use super::*;
 
-const KEY: &str = "made-up-key";
 const TABLES: [&str; 3] = ["g_patent.tsv.zip", "g_patent_abstract.tsv.zip", "g_us_patent_citation.tsv.zip"];
-
-type Files = Vec<(String, Vec<u8>)>;
 
 fn named(names: &[&str]) -> Files {
     names.iter().map(|&name| (name.to_owned(), name.repeat(20).into_bytes())).collect()
-}
-
-fn content<'a>(files: &'a Files, request: &Request) -> Option<&'a [u8]> {
-    files
-        .iter()
-        .find(|(name, _)| request.url.path() == format!("/files/{name}"))
-        .map(|(_, content)| &content[..])
-}
-
-/// `alter` may change the reply to each download.
-fn zenodo(files: Files, mut alter: impl FnMut(&mut Reply) + Send + 'static) -> Server {
-    Server::start(move |request| match content(&files, request) {
-        Some(content) => {
-            let mut reply = Reply::file(request, content);
-            alter(&mut reply);
-            reply
-        }
-        None => {
-            let listed = files.iter().map(|(name, content)| {
-                let (checksum, link) = (format!("md5:{:x}", md5::compute(content)), request.url.join(&format!("/files/{name}")));
-                json!({"key": name, "size": content.len(), "checksum": checksum, "links": {"self": link.unwrap().as_str()}})
-            });
-            Reply::new(200, json!({"files": Vec::from_iter(listed)}).to_string())
-        }
-    })
-}
-
-/// The portal, which lists two files a page, and the other host to which it sends downloads.
-fn portal(files: Files) -> (Server, Server) {
-    let stored = files.clone();
-    let storage = Server::start(move |request| Reply::file(request, content(&stored, request).unwrap()));
-    let storage_url = storage.url.clone();
-    let portal = Server::start(move |request| {
-        let offset =
-            request.url.query_pairs().find(|(name, _)| name == "offset").map(|(_, n)| n.parse().unwrap());
-        match (request.headers.get("x-api-key").map(String::as_str), offset) {
-            (None, _) => Reply::new(401, ""),
-            (Some(key), _) if key != KEY => Reply::new(403, ""),
-            (_, None) => Reply::with_header(302, format!("Location: {storage_url}{}", request.url.path())),
-            (_, Some(offset)) if offset >= files.len() => Reply::new(404, ""),
-            (_, Some(offset)) => {
-                let page = files.iter().skip(offset).take(2).map(|(name, content)| {
-                    let link = request.url.join(&format!("/files/{name}")).unwrap();
-                    json!({"fileName": name, "fileSize": content.len(), "fileDownloadURI": link.as_str()})
-                });
-                let products = json!([{"productFileBag": {"fileDataBag": Vec::from_iter(page)}}]);
-                Reply::new(200, json!({"bulkDataProductBag": products}).to_string())
-            }
-        }
-    });
-    (portal, storage)
 }
 
 fn options(server: &Server, key: Option<&str>) -> FetchOptions {
@@ -82,12 +27,7 @@ fn fetcher(server: &Server, key: Option<&str>) -> (Fetcher, TempDir) {
 }
 
 fn download_tables(fetcher: &Fetcher) -> Result<Vec<PathBuf>, FetchError> {
-    fetcher.download(&fetcher.tables(None)?, &|done, total| assert!(done <= total))
-}
-
-fn read(paths: &[PathBuf]) -> Files {
-    let name = |path: &PathBuf| path.file_name().unwrap().to_string_lossy().into_owned();
-    paths.iter().map(|path| (name(path), fs::read(path).unwrap())).collect()
+    fetcher.download(&fetcher.tables(false, None)?, &|done, total| assert!(done <= total))
 }
 
 #[test]
@@ -98,7 +38,7 @@ fn tables_arrive_without_a_key_import_and_are_not_fetched_twice() {
     let server =
         zenodo([read(&paths), named(&["g_figures.tsv.zip", "../g_claims_1.tsv.zip"])].concat(), |_| ());
     let (fetcher, _folder) = fetcher(&server, None);
-    assert!(fetcher.tables(None).unwrap().to_string().starts_with("7 files from Zenodo"));
+    assert!(fetcher.tables(false, None).unwrap().to_string().starts_with("7 files from Zenodo"));
     let paths = download_tables(&fetcher).unwrap();
     let report = import(&paths, &ImportOptions::default(), None, &|_, _| ()).unwrap().report;
     assert_eq!((report.patents, report.citations), (corpus.len(), corpus.citation_count()));
@@ -106,7 +46,7 @@ fn tables_arrive_without_a_key_import_and_are_not_fetched_twice() {
     let requests = server.requests().len();
     assert_eq!(download_tables(&fetcher).unwrap(), paths);
     assert_eq!(server.requests().len(), requests + 1, "only the listing");
-    assert!(fetcher.tables(None).unwrap().to_string().contains("already in"));
+    assert!(fetcher.tables(false, None).unwrap().to_string().contains("already in"));
 }
 
 #[test]
@@ -171,10 +111,7 @@ fn a_missing_table_is_named_before_anything_is_downloaded() {
 fn claims_come_only_for_the_years_asked() {
     let (portal, _storage) =
         portal([named(&TABLES), named(&["g_claims_2019.tsv.zip", "g_claims_2020.tsv.zip"])].concat());
-    let folder = TempDir::new().unwrap();
-    let fetcher =
-        Fetcher::new(&FetchOptions { claims: true, ..options(&portal, Some(KEY)) }, folder.path()).unwrap();
-    let plan = fetcher.tables("2020".parse().ok()).unwrap();
+    let plan = fetcher(&portal, Some(KEY)).0.tables(true, "2020".parse().ok()).unwrap();
     assert!(plan.files[TABLES.len()..].iter().map(|file| &file.name).eq(["g_claims_2020.tsv.zip"]));
 }
 

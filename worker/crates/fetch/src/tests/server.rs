@@ -1,14 +1,78 @@
-//! A stand-in for one host, on a loopback port. It answers each request on a connection of its own.
+//! Stand-ins for Zenodo and the Open Data Portal, on loopback ports. The end-to-end tests use them too.
 
 use std::{
     collections::HashMap,
+    fs,
     io::{BufRead, BufReader, Write},
     net::{TcpListener, TcpStream},
+    path::PathBuf,
     sync::{Arc, Mutex},
     thread,
 };
 
 use reqwest::Url;
+use serde_json::json;
+
+pub const KEY: &str = "made-up-key";
+
+/// Names and contents.
+pub type Files = Vec<(String, Vec<u8>)>;
+
+pub fn read(paths: &[PathBuf]) -> Files {
+    let name = |path: &PathBuf| path.file_name().unwrap().to_string_lossy().into_owned();
+    paths.iter().map(|path| (name(path), fs::read(path).unwrap())).collect()
+}
+
+fn content<'a>(files: &'a Files, request: &Request) -> Option<&'a [u8]> {
+    files
+        .iter()
+        .find(|(name, _)| request.url.path() == format!("/files/{name}"))
+        .map(|(_, content)| &content[..])
+}
+
+/// `alter` may change the reply to each download.
+pub fn zenodo(files: Files, mut alter: impl FnMut(&mut Reply) + Send + 'static) -> Server {
+    Server::start(move |request| match content(&files, request) {
+        Some(content) => {
+            let mut reply = Reply::file(request, content);
+            alter(&mut reply);
+            reply
+        }
+        None => {
+            let listed = files.iter().map(|(name, content)| {
+                let (checksum, link) = (format!("md5:{:x}", md5::compute(content)), request.url.join(&format!("/files/{name}")));
+                json!({"key": name, "size": content.len(), "checksum": checksum, "links": {"self": link.unwrap().as_str()}})
+            });
+            Reply::new(200, json!({"files": Vec::from_iter(listed)}).to_string())
+        }
+    })
+}
+
+/// The portal, which lists two files a page, and the other host to which it sends downloads.
+pub fn portal(files: Files) -> (Server, Server) {
+    let stored = files.clone();
+    let storage = Server::start(move |request| Reply::file(request, content(&stored, request).unwrap()));
+    let storage_url = storage.url.clone();
+    let portal = Server::start(move |request| {
+        let offset =
+            request.url.query_pairs().find(|(name, _)| name == "offset").map(|(_, n)| n.parse().unwrap());
+        match (request.headers.get("x-api-key").map(String::as_str), offset) {
+            (None, _) => Reply::new(401, ""),
+            (Some(key), _) if key != KEY => Reply::new(403, ""),
+            (_, None) => Reply::with_header(302, format!("Location: {storage_url}{}", request.url.path())),
+            (_, Some(offset)) if offset >= files.len() => Reply::new(404, ""),
+            (_, Some(offset)) => {
+                let page = files.iter().skip(offset).take(2).map(|(name, content)| {
+                    let link = request.url.join(&format!("/files/{name}")).unwrap();
+                    json!({"fileName": name, "fileSize": content.len(), "fileDownloadURI": link.as_str()})
+                });
+                let products = json!([{"productFileBag": {"fileDataBag": Vec::from_iter(page)}}]);
+                Reply::new(200, json!({"bulkDataProductBag": products}).to_string())
+            }
+        }
+    });
+    (portal, storage)
+}
 
 #[derive(Clone)]
 pub struct Request {
@@ -42,6 +106,7 @@ impl Reply {
     }
 }
 
+/// One host. It answers each request on a connection of its own.
 pub struct Server {
     pub url: String,
     requests: Arc<Mutex<Vec<Request>>>,

@@ -6,20 +6,24 @@ use super::ITEM_END;
 use crate::import::text::tidy;
 
 const MISSING: [&str; 9] = ["null", "n/a", "#n/a", "na", "nan", "none", "-", "\\n", "<na>"];
+const SPREADSHEET_ERRORS: [&str; 6] = ["#VALUE!", "#REF!", "#NAME?", "#DIV/0!", "#NUM!", "#NULL!"];
 
 /// The cell without its padding; empty if it only says that the value is missing.
 pub(super) fn value(cell: &str) -> &str {
     let cell = cell.trim();
-    if cell.len() <= 4 && MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word)) { "" } else { cell }
+    let is_missing = cell.len() <= 4 && MISSING.iter().any(|word| cell.eq_ignore_ascii_case(word));
+    if is_missing || (cell.starts_with('#') && SPREADSHEET_ERRORS.contains(&cell)) { "" } else { cell }
 }
 
 pub(super) fn number(text: &str) -> Option<PatentNumber> {
     // Spreadsheets write ="0123" to keep a number as text.
     let text = text.strip_prefix("=\"").and_then(|text| text.strip_suffix('"')).unwrap_or(text);
     // Lens tells a reprint from the original by a date after the kind code.
-    let reprint = text.rsplit_once(' ').filter(|(rest, day)| {
-        day.len() == 8 && rest.split(' ').count() == 3 && day.bytes().all(|byte| byte.is_ascii_digit())
-    });
+    let reprint = text
+        .split_at_checked(text.len().wrapping_sub(8))
+        .and_then(|(rest, day)| Some((rest.strip_suffix(' ')?, day)));
+    let reprint = reprint
+        .filter(|(rest, day)| rest.split(' ').count() == 3 && day.bytes().all(|byte| byte.is_ascii_digit()));
     reprint.map_or(text, |(number, _)| number).parse().ok()
 }
 
@@ -34,6 +38,11 @@ pub(super) fn count(text: &str) -> Option<u32> {
     groups.try_fold(first, |sum, group| {
         sum.checked_mul(1_000)?.checked_add(group.parse().ok().filter(|_| group.len() == 3)?)
     })
+}
+
+/// An identifier as it was before a spreadsheet took it for a number.
+pub(super) fn identifier(text: &str) -> String {
+    count(text).map_or_else(|| tidy(text), |number| number.to_string())
 }
 
 pub(super) fn is_true(text: &str) -> bool {
@@ -141,6 +150,13 @@ mod tests {
         for text in ["", "1.5", "-3", "many", "12,34"] {
             assert_eq!(count(text), None, "{text}");
         }
+    }
+
+    #[test]
+    fn a_spreadsheet_changes_no_identifier_and_its_errors_are_no_values() {
+        assert_eq!(["044645112", "44,645,112", "44645112.0"].map(identifier), ["44645112"; 3]);
+        assert_eq!(identifier("004-833-779"), "004-833-779");
+        assert_eq!(["#VALUE!", "#N/A", "#2"].map(value), ["", "", "#2"]);
     }
 
     #[test]

@@ -21,6 +21,19 @@ struct Citer {
     place: Option<usize>,
     /// Or why its citations do not count.
     granted: Result<NaiveDate, &'static str>,
+    /// Each number that it cites, and whether the examiner did, if it has a `place`.
+    references: Vec<(PatentNumber, bool)>,
+}
+
+impl Citer {
+    /// All at once, so that the record's lists take no more room than they need.
+    fn hand_in(self, intake: &mut Intake) {
+        let Some(record) = self.place.map(|place| &mut intake.records[place]) else { return };
+        let by_examiner = self.references.iter().filter(|(_, by_examiner)| *by_examiner).count();
+        record.patent.references.reserve(self.references.len());
+        record.patent.examiner_references.reserve(by_examiner);
+        self.references.into_iter().for_each(|(cited, by_examiner)| record.cite(cited, by_examiner));
+    }
 }
 
 impl Table {
@@ -46,15 +59,18 @@ pub(super) fn read(table: &Table, reading: Reading, intake: &mut Intake) -> Resu
     let mut dates = Dates::new(table, reading, intake.options.date_order);
     let targets = intake.targets();
     let mut last: Option<Citer> = None;
-    table.take_rows(reading, intake, |row, intake| {
+    let undecodable = table.take_rows(reading, intake, |row, intake| {
         let citer = match &mut last {
             Some(citer) if citer.spelling == row.get(citing) => citer,
-            last => last.insert(citer(row, citing, &mut dates, intake)?),
+            last => {
+                last.take().into_iter().for_each(|citer| citer.hand_in(intake));
+                last.insert(citer(row, citing, &mut dates, intake)?)
+            }
         };
         let cited = row.number(Field::Cited)?;
         let by_examiner = || is_by_examiner(row.get(Field::Category));
-        if let Some(place) = citer.place {
-            intake.records[place].cite(cited.clone(), by_examiner());
+        if citer.place.is_some() {
+            citer.references.push((cited.clone(), by_examiner()));
         }
         match (targets.get(&cited), citer.granted) {
             (None, _) => intake.tally().skip("cites a patent that is not in the corpus"),
@@ -71,7 +87,9 @@ pub(super) fn read(table: &Table, reading: Reading, intake: &mut Intake) -> Resu
             }
         }
         Ok(())
-    })
+    })?;
+    last.into_iter().for_each(|citer| citer.hand_in(intake));
+    Ok(undecodable)
 }
 
 fn citer(row: Row, field: Field, dates: &mut Dates, intake: &mut Intake) -> Result<Citer, Refusal> {
@@ -85,7 +103,8 @@ fn citer(row: Row, field: Field, dates: &mut Dates, intake: &mut Intake) -> Resu
     if let Ok(date) = granted {
         intake.cover(date);
     }
-    Ok(Citer { spelling: row.get(field).to_owned(), place: intake.place(&number), number, granted })
+    let (spelling, place) = (row.get(field).to_owned(), intake.place(&number));
+    Ok(Citer { spelling, place, number, granted, references: Vec::new() })
 }
 
 fn is_by_examiner(category: &str) -> bool {

@@ -14,7 +14,7 @@ use crate::{
     record::update,
 };
 
-pub(super) const NOT_IN_CORPUS: &str = "about a patent that is not in the corpus";
+pub(in crate::import) const NOT_IN_CORPUS: &str = "about a patent that is not in the corpus";
 
 /// Where a table keeps an item and its place in the list.
 struct Items {

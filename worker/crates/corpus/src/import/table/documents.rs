@@ -18,6 +18,18 @@ use crate::{
 };
 
 impl Table {
+    /// Visits every row, with its patent's number if it has one.
+    pub fn each_number(
+        &self,
+        reading: Reading,
+        mut visit: impl FnMut(Option<PatentNumber>),
+    ) -> Result<u64, ImportError> {
+        self.each_row(reading, |row| {
+            visit(row.and_then(numbers).ok().map(|mut numbers| numbers.remove(standing_for(&numbers))));
+            Ok(())
+        })
+    }
+
     /// Visits each grant's number and date.
     pub fn each_grant(
         &self,
@@ -43,8 +55,7 @@ pub(super) fn read(table: &Table, reading: Reading, intake: &mut Intake) -> Resu
     let has_comma_lists = table.header.has("inventorauthor");
     table.take_rows(reading, intake, |row, intake| {
         let mut numbers = numbers(row)?;
-        // Espacenet gives all of an application's publications in one row. The grant stands for them.
-        let chosen = numbers.iter().position(|number| number.is_grant() == Some(true)).unwrap_or(0);
+        let chosen = standing_for(&numbers);
         let number = numbers.remove(chosen);
         if cells::is_true(row.get(Field::Withdrawn)) {
             intake.withdraw(number);
@@ -93,6 +104,11 @@ fn numbers(row: Row) -> Result<Vec<PatentNumber>, Fault> {
         Some(numbers) if !numbers.is_empty() => Ok(numbers),
         _ => row.number(Field::Number).map(|number| vec![number]),
     }
+}
+
+/// Espacenet gives all of an application's publications in one row. The grant stands for them.
+fn standing_for(numbers: &[PatentNumber]) -> usize {
+    numbers.iter().position(|number| number.is_grant() == Some(true)).unwrap_or(0)
 }
 
 fn is_grant(number: &PatentNumber, row: Row) -> bool {
@@ -164,7 +180,7 @@ fn fill(record: &mut Record, row: Row, has_comma_lists: bool, tally: &mut Tally)
     record.hindsight = Hindsight {
         cited_by: count(Field::CitedBy, "unreadable citation total"),
         // Lens names no family but lists its members, so the least of them names it.
-        family: cells::items(row.get(Field::Family)).min().map(tidy).unwrap_or_default(),
+        family: cells::items(row.get(Field::Family)).min().map(cells::identifier).unwrap_or_default(),
         status: tidy(row.get(Field::Status)).to_lowercase(),
     };
     // Espacenet's "(EP,US)" has commas of its own, so a bare comma separates only where there is no bracket.

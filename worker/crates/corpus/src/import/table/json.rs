@@ -24,6 +24,8 @@ type Cells = BTreeMap<String, String>;
 pub(super) fn starts(head: &str) -> bool {
     let head = head.trim_start();
     head.strip_prefix('[').unwrap_or(head).trim_start().starts_with('{')
+        // Below a line that is no object, which is then rejected alone.
+        || head.lines().nth(1).is_some_and(|line| line.starts_with("{\""))
 }
 
 /// Every path in the file, since any object may leave some out.

@@ -23,6 +23,7 @@ use self::columns::{Field, Header};
 pub(super) use self::{
     citations::UNDATED,
     columns::Columns,
+    details::NOT_IN_CORPUS,
     role::{Role, is_needed},
 };
 use super::{ImportError, input::Input, intake::Intake, report::Tally, text::Reading};

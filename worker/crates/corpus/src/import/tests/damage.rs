@@ -4,6 +4,7 @@ use super::{
     full_text::{APS, EARLY_XML, grant},
     patentsview::{CITATIONS, PATENTS},
     tables::{CLEAN, JSON_LINES, parquet, workbook},
+    vectors::npy,
     *,
 };
 
@@ -66,7 +67,7 @@ fn input_past_a_limit_is_refused() {
 
 fn samples() -> Vec<Vec<u8>> {
     let texts = [PATENTS, CITATIONS, CLEAN, JSON_LINES, APS, EARLY_XML, &grant("7000001", "20100105", "1")];
-    let binaries = [workbook(), parquet(), zipped(&[("a", PATENTS)]), gzipped(CLEAN)];
+    let binaries = [workbook(), parquet(), zipped(&[("a", PATENTS)]), gzipped(CLEAN), npy(&[[0.6, 0.8]; 2])];
     texts.map(|text| text.as_bytes().to_vec()).into_iter().chain(binaries).collect()
 }
 

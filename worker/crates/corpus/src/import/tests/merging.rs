@@ -3,9 +3,11 @@ use super::{
     patentsview::{CITATIONS, PATENTS},
     *,
 };
-use crate::invent;
+use crate::{Partition, invent};
 
 const TABLES: [(&str, &str); 2] = [("g_patent.tsv", PATENTS), ("g_us_patent_citation.tsv", CITATIONS)];
+const CLASSED: [(&str, &str); 3] =
+    [TABLES[0], TABLES[1], ("cpc.tsv", "patent_id\tcpc_sequence\tcpc_group\n7000001\t0\tA61B5/00\n")];
 
 fn merged(existing: Records, files: &[(&str, impl AsRef<[u8]>)]) -> Imported {
     import_files(files, &ImportOptions::default(), Some(existing)).unwrap()
@@ -45,6 +47,31 @@ fn the_cutoff_waits_for_a_missing_week() {
 }
 
 #[test]
+fn a_new_week_adds_tables_and_changes_none() {
+    let before = imported(&TABLES).records;
+    let stored = before.to_files().unwrap();
+    let after = merged(before, &[("week.xml", grant("9000007", "20160614", "7000001"))]).records;
+    let new = after.to_files().unwrap().into_iter().filter(|file| !stored.contains(file));
+    let names: Vec<_> = new.map(|(name, _)| name).collect();
+    assert_eq!(names, ["citations/2016-06-14.parquet", "patents/2016-06-14.parquet", "records.json"]);
+    assert_eq!(Partition::of(&names[1]), Some(Partition::Grants(day("2016-06-14"))));
+    assert_eq!(Partition::of("citations/2016.parquet"), Some(Partition::Citations(day("2016-01-01"))));
+}
+
+#[test]
+fn new_weeks_add_no_patents_after_years_that_were_left_out() {
+    let adds_patents = |years: &str| {
+        let options = ImportOptions {
+            classes: vec!["A61".to_owned()],
+            years: years.parse().ok(),
+            ..Default::default()
+        };
+        !import_files(&CLASSED, &options, None).unwrap().records.weekly_options().unwrap().citations_only
+    };
+    assert_eq!(["2010..2015", "2010..2016"].map(adds_patents), [false, true]);
+}
+
+#[test]
 fn a_thin_citation_table_is_pointed_out() {
     let mut citations = "citing,cited,citing date\n9999999,7000001,\n".to_owned();
     for (year, count) in [(2017, 80), (2018, 3), (2019, 90)] {
@@ -74,9 +101,7 @@ fn a_new_week_keeps_to_what_the_corpus_was_made_of() {
             classes: classes.iter().map(|&class| class.to_owned()).collect(),
             ..Default::default()
         };
-        let files =
-            [TABLES[0], TABLES[1], ("cpc.tsv", "patent_id\tcpc_sequence\tcpc_group\n7000001\t0\tA61B5/00\n")];
-        let records = import_files(&files, &options, None).unwrap().records;
+        let records = import_files(&CLASSED, &options, None).unwrap().records;
         let records = Records::from_files(records.to_files().unwrap()).unwrap();
         let week = [("week.xml", grant("9000007", "20160614", "7000001"))];
         let corpus = import_files(&week, &records.weekly_options().unwrap(), Some(records))

@@ -5,6 +5,7 @@ mod full_text;
 mod merging;
 mod patentsview;
 mod tables;
+mod vectors;
 
 use std::{
     fs,
