@@ -3,6 +3,7 @@
 mod api;
 mod bad_input;
 mod browser;
+mod classifiers;
 mod commands;
 mod downloads;
 mod exports;
@@ -11,5 +12,6 @@ mod harness;
 mod models;
 mod offline;
 mod review;
+mod search;
 mod stages;
 mod uploads;

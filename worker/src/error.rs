@@ -21,6 +21,8 @@ pub enum Error {
     UnknownList(Id),
     #[error("there is no job {0}")]
     UnknownJob(u32),
+    #[error("there is no {kind} {name:?} here")]
+    Unknown { kind: &'static str, name: String },
     /// The request makes no sense, or asks for something that citecast will not do.
     #[error("{0}")]
     Refused(String),
@@ -54,6 +56,8 @@ pub enum Error {
     Neighbors(#[from] citecast_neighbors::Error),
     #[error(transparent)]
     Forecast(#[from] citecast_forecast::Error),
+    #[error(transparent)]
+    Search(#[from] citecast_search::Error),
     #[error(transparent)]
     Store(#[from] citecast_store::Error),
     #[error(transparent)]

@@ -5,6 +5,7 @@ mod graph;
 mod map;
 mod portfolio;
 mod review;
+mod search;
 mod speed;
 mod tab;
 

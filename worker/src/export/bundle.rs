@@ -13,7 +13,7 @@ use crate::{
     app::App,
     error::{Error, Result},
     progress::Progress,
-    query::{Release, summarise},
+    query::{Release, search::classifiers::categories, summarise},
 };
 
 const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' 'wasm-unsafe-eval'; style-src 'unsafe-inline'; \
@@ -56,14 +56,15 @@ pub fn bundle(
     let graphs = explanations.iter().map(|explanation| &explanation.neighbourhood).chain(&neighbourhoods);
     let nodes = (graphs.flat_map(|graph| &graph.nodes))
         .chain(later.iter().flat_map(|later| later.citing.iter().chain(&later.look_alikes)));
+    let drawn: Vec<_> = nodes.map(|node| &node.patent_id).collect();
     let events = numbers.iter().flat_map(|number| log.history(number)).cloned().collect();
     let bundle = Bundle {
         version: Version::default(),
         created: Utc::now(),
         overview: Overview { corpus: summarise(release.corpus(), &rows), ..release.overview()? },
-        percentiles: release.percentiles(nodes.map(|node| &node.patent_id)),
+        percentiles: release.percentiles(drawn.iter().copied()),
+        categories: categories(release.store())?.among(&drawn.into_iter().chain(numbers).collect()),
         later: rows.iter().map(|&row| release.corpus().patent(row).number.clone()).zip(later).collect(),
-        categories: Default::default(),
         contrast: release.contrast(query.horizon, progress)?,
         map: release.map_of(
             ShortlistQuery { horizon: query.horizon, ..Default::default() }.select_entries(&entries, &log),

@@ -21,6 +21,7 @@ pub fn shortlist(release: &Release, query: &ShortlistQuery, progress: &Progress)
     let (overview, list) = (release.overview()?, release.list_behind(query)?);
     let mut sheet =
         Sheet::shortlist(&shortlist.rows, query.horizon, overview.issuer(list.as_ref(), query.horizon), &log);
+    crate::query::search::classifiers::categories(release.store())?.add_to(&mut sheet, &shortlist.rows);
     if let Some(list) = list.filter(|list| list.is_portfolio()) {
         let holdings = release.portfolio(&list.id, progress)?.holdings;
         sheet = sheet.with_holdings(&shortlist.rows, &holdings, Utc::now().date_naive());

@@ -12,11 +12,13 @@ use crate::{error::Result, export, query::Release};
 
 /// Someone is waiting for the download, so a bundle gets only this many new explanations.
 const NEW_EXPLANATIONS: usize = 50;
+pub const CSV: &str = "text/csv; charset=utf-8";
+pub const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 
 pub async fn csv(State(server): State<Server>, Query(query): Query<ShortlistQuery>) -> Result<Response> {
     let file = server.ask_slow(move |release, progress| {
         let content = export::shortlist(release, &query, progress)?.with_notice().to_csv_for_spreadsheets();
-        Ok(attachment(release, "csv", "text/csv; charset=utf-8", content))
+        Ok(attachment(release, "csv", CSV, content))
     });
     file.await
 }
@@ -24,12 +26,7 @@ pub async fn csv(State(server): State<Server>, Query(query): Query<ShortlistQuer
 pub async fn xlsx(State(server): State<Server>, Query(query): Query<ShortlistQuery>) -> Result<Response> {
     let file = server.ask_slow(move |release, progress| {
         let content = export::to_xlsx(&export::shortlist(release, &query, progress)?.with_notice())?;
-        Ok(attachment(
-            release,
-            "xlsx",
-            "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet",
-            content,
-        ))
+        Ok(attachment(release, "xlsx", XLSX, content))
     });
     file.await
 }
@@ -42,7 +39,7 @@ pub async fn bundle(State(server): State<Server>, Query(query): Query<ShortlistQ
     file.await
 }
 
-fn attachment(release: &Release, extension: &str, kind: &str, content: Vec<u8>) -> Response {
+pub fn attachment(release: &Release, extension: &str, kind: &str, content: Vec<u8>) -> Response {
     let corpus = release.corpus();
     let mark = if corpus.is_invented() { "-invented" } else { "" };
     let disposition =

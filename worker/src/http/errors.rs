@@ -7,6 +7,7 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use citecast_forecast::Error as ForecastError;
+use citecast_search::Error as SearchError;
 use citecast_shared::api::ErrorBody;
 
 use crate::error::Error;
@@ -18,6 +19,10 @@ impl IntoResponse for Error {
                 StatusCode::NOT_FOUND
             }
             Self::Refused(_) | Self::Event(_) | Self::Forecast(ForecastError::Unavailable { .. }) => {
+                StatusCode::UNPROCESSABLE_ENTITY
+            }
+            Self::Unknown { .. } | Self::Search(SearchError::UnknownDocument(_)) => StatusCode::NOT_FOUND,
+            Self::Search(cause) if !matches!(cause, SearchError::Index(_) | SearchError::Encode(_)) => {
                 StatusCode::UNPROCESSABLE_ENTITY
             }
             Self::Store(citecast_store::Error::IdTaken(_)) => StatusCode::CONFLICT,

@@ -6,6 +6,7 @@ mod downloads;
 mod errors;
 mod guard;
 mod jobs;
+mod search;
 
 use std::{net::TcpListener, sync::Arc, time::Duration};
 
@@ -94,6 +95,7 @@ fn router(server: Server) -> Router {
         .route("/uploads/{id}/{name}", put(jobs::upload))
         .route("/jobs", get(jobs::list).post(jobs::submit))
         .route("/jobs/{id}/cancel", post(jobs::cancel))
+        .merge(search::routes())
         .layer(DefaultBodyLimit::max(MAX_JSON_BYTES));
     Router::new()
         .nest(api::ROOT, api)

@@ -6,7 +6,7 @@ use chrono::NaiveDate;
 use citecast_corpus::Row;
 use citecast_shared::{Candidate, Entry, Horizon, Id, ReviewLog, SavedList, Shortlist, ShortlistQuery};
 
-use super::{Release, lists::Members};
+use super::{Release, lists::Members, search::classifiers::categories_to_filter};
 use crate::{
     error::{Error, Result},
     progress::Progress,
@@ -73,6 +73,13 @@ impl Release {
     ) -> Result<(Shortlist, ReviewLog)> {
         let log = self.store().review_log(id)?;
         let shortlist = match members {
+            Members::Frozen(entries) if query.category.is_some() => {
+                let category = query.category.as_deref();
+                let categories = categories_to_filter(self.store(), category)?;
+                let members =
+                    entries.iter().filter(|entry| categories.admit(category, &entry.detail.patent_id));
+                query.select_entries(&Vec::from_iter(members.cloned()), &log)
+            }
             Members::Frozen(entries) => query.select_entries(entries, &log),
             Members::Portfolio { rows, .. } => self.select_rows(query, rows, &log, progress)?,
             Members::Corpus => {
@@ -108,7 +115,10 @@ impl Release {
             self.model().require(query.horizon)?;
         }
         let groups = query.group.then(|| self.groups(progress)).transpose()?;
-        let candidates = rows.iter().map(|&row| {
+        let category = query.category.as_deref();
+        let categories = categories_to_filter(self.store(), category)?;
+        let rows = rows.iter().filter(|&&row| categories.admit(category, &self.corpus().patent(row).number));
+        let candidates = rows.map(|&row| {
             let (patent, score) = (self.corpus().patent(row), self.scores[row.index()].total(query.horizon));
             Candidate {
                 index: row.index(),

@@ -11,7 +11,10 @@ use sqlx::{
 use crate::{Error, Result};
 
 /// In order. A released migration is never edited.
-const MIGRATIONS: [(&str, &str); 1] = [("start", include_str!("../migrations/0001_start.sql"))];
+const MIGRATIONS: [(&str, &str); 2] = [
+    ("start", include_str!("../migrations/0001_start.sql")),
+    ("journal", include_str!("../migrations/0002_journal.sql")),
+];
 
 pub(crate) async fn open(path: &Path) -> Result<SqlitePool> {
     let unopened = |cause| Error::Open { path: path.to_owned(), cause };

@@ -7,6 +7,7 @@
 mod artefacts;
 mod database;
 mod error;
+mod journal;
 mod key;
 mod lists;
 mod pointers;
@@ -23,6 +24,7 @@ use tokio::runtime::{Builder, Runtime};
 
 pub use artefacts::{Manifest, StoredFile};
 pub use error::{Error, Result};
+pub use journal::Journalled;
 pub use key::{Digest, Key};
 pub use lists::StoredList;
 
