@@ -29,6 +29,8 @@ impl Reference {
 pub struct Calibration {
     slope: f32,
     intercept: f32,
+    /// Too few held-out patents scored higher than this to say what a higher score means.
+    ceiling: f32,
 }
 
 impl Calibration {
@@ -63,11 +65,14 @@ impl Calibration {
             slope -= step;
             intercept -= ((g_intercept - h_both * step) / h_intercept).clamp(-1.0, 1.0);
         }
-        Some(Self { slope: slope as f32, intercept: intercept as f32 })
+        let mut scores: Vec<_> = held_out.iter().map(|&(score, _)| score).collect();
+        let above = FEWEST_HIGHLY_CITED.max(held_out.len() / 100);
+        let ceiling = *scores.select_nth_unstable_by(above, |a, b| b.total_cmp(a)).1;
+        Some(Self { slope: slope as f32, intercept: intercept as f32, ceiling })
     }
 
     pub fn probability(self, score: f32) -> f32 {
-        sigmoid(f64::from(self.slope * score + self.intercept)) as f32
+        sigmoid(f64::from(self.slope * score.min(self.ceiling) + self.intercept)) as f32
     }
 }
 
@@ -89,6 +94,7 @@ mod tests {
         let calibration = Calibration::fit(&held_out).unwrap();
         assert!((calibration.probability(-1.0) - 0.05).abs() < 1e-3);
         assert!((calibration.probability(2.0) - 0.30).abs() < 1e-3);
+        assert_eq!(calibration.probability(9.0), calibration.probability(2.0));
     }
 
     #[test]

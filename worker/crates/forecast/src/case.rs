@@ -38,6 +38,11 @@ impl<'a> Case<'a> {
         }
     }
 
+    /// The earlier grants of the corpus that it cites.
+    pub fn references(&self) -> impl Iterator<Item = Row> {
+        self.patent.references.iter().filter_map(|number| self.known.past.row(number))
+    }
+
     pub fn shares_owner(&self, earlier: Row) -> bool {
         self.patent.owner().is_some() && self.patent.owner() == self.known.past.patent(earlier).owner()
     }

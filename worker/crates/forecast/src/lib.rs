@@ -27,6 +27,7 @@ mod support;
 #[cfg(test)]
 mod tests;
 mod training;
+mod untrained;
 mod validation;
 mod walk;
 mod words;

@@ -24,7 +24,7 @@ use crate::{
 const MOST_PATENTS: usize = 60_000;
 /// A later grant is a look-alike of this many of its nearest earlier ones.
 const LOOK_ALIKES: usize = 10;
-const FACT_SPREAD: f32 = 0.15;
+const FACT_SPREAD: f32 = 0.07;
 
 /// How one patent stands against its cohort.
 #[derive(Debug, Clone, Copy, PartialEq)]

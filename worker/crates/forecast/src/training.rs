@@ -32,7 +32,7 @@ use crate::{
 
 const FEWEST_PATENTS: usize = 100;
 const FEWEST_CITED: usize = 10;
-const HELD_OUT: f64 = 0.2;
+const ONE_HELD_OUT_IN: usize = 5;
 /// Held-out patents that decide when the network stops, and that calibrate.
 const MOST_CHECKED: usize = 1_000;
 const MOST_CALIBRATING: usize = 8_000;
@@ -187,7 +187,7 @@ impl Model {
     }
 }
 
-fn blueprint(inputs: &Inputs, dated: NaiveDate, rows: &[Row], settings: &Settings) -> Blueprint {
+pub(crate) fn blueprint(inputs: &Inputs, dated: NaiveDate, rows: &[Row], settings: &Settings) -> Blueprint {
     let fitted = || {
         Linking::fit_threshold(inputs.corpus().before(dated), inputs.nearest(), settings.links, LINKS_KEPT)
     };
@@ -207,15 +207,23 @@ fn blueprint(inputs: &Inputs, dated: NaiveDate, rows: &[Row], settings: &Setting
 }
 
 /// Shuffles `rows` with their lessons and puts the held-out ones last. Also gives the number of the others.
+///
+/// An owner's grants of one quarter stay on one side. They are often siblings that are cited together, and
+/// a model that had learned from one would seem to foresee the other.
 fn split(corpus: &Corpus, rows: &mut Vec<Row>, lessons: Vec<Lesson>, seed: u64) -> (Vec<Lesson>, usize) {
-    let is_held_out =
-        |row| stream(seed, "held out", corpus.patent(row).number.as_str()).random_bool(HELD_OUT);
-    let mut all: Vec<_> =
-        rows.drain(..).zip(lessons).map(|(row, lesson)| (is_held_out(row), row, lesson)).collect();
-    all.shuffle(&mut stream(seed, "split", ""));
-    all.sort_by_key(|&(held_out, ..)| held_out);
-    rows.extend(all.iter().map(|&(_, row, _)| row));
-    (all.iter().map(|&(.., lesson)| lesson).collect(), all.partition_point(|&(held_out, ..)| !held_out))
+    let lot = |&(row, _): &(Row, Lesson)| {
+        let patent = corpus.patent(row);
+        let owner = patent.owner().unwrap_or(patent.number.as_str());
+        let siblings = format!("{owner} {} {}", patent.granted.year(), patent.granted.quarter());
+        stream(seed, "held out", &siblings).random::<u64>()
+    };
+    let mut all: Vec<_> = rows.drain(..).zip(lessons).collect();
+    all.sort_by_cached_key(lot);
+    let learning = all.len() - all.len() / ONE_HELD_OUT_IN;
+    let (learned, held_out) = all.split_at_mut(learning);
+    [learned, held_out].into_iter().for_each(|side| side.shuffle(&mut stream(seed, "split", "")));
+    rows.extend(all.iter().map(|&(row, _)| row));
+    (all.iter().map(|&(_, lesson)| lesson).collect(), learning)
 }
 
 /// The named terms with the features of the training patents.
@@ -231,7 +239,8 @@ impl<'a> NamedFit<'a> {
     fn new(inputs: &Inputs, blueprint: &Blueprint, rows: &[Row], lessons: &'a [Lesson]) -> Self {
         let unscaled = rows.par_iter().map(|&row| NamedTerms::unscaled(&Case::new(inputs, blueprint, row)));
         let patents: Vec<_> = rows.iter().map(|&row| inputs.corpus().patent(row)).collect();
-        let (terms, features) = NamedTerms::new(unscaled.collect(), &patents);
+        let (terms, features) =
+            NamedTerms::new(unscaled.collect(), &patents, !is_retrospective(inputs.corpus()));
         let lambda = (blueprint.settings.kind != ModelKind::Prior).then_some(blueprint.settings.lambda);
         Self { terms, features, lessons, lambda }
     }

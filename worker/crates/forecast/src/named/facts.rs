@@ -3,7 +3,6 @@
 //! A citation record has a positive prior weight: that well-cited company predicts citations holds in any
 //! field, and a small corpus cannot show it. Everything else starts from zero.
 
-use citecast_corpus::Row;
 use citecast_neighbors::SubgraphEdge;
 use citecast_shared::Term;
 
@@ -98,8 +97,8 @@ pub const FACTS: &[Fact] = &[
     fact(Term::Owner, |case| Some(log(case.known.group_record(Group::Owner, case.patent).1))),
     fact(Term::Owner, |case| Some(log(case.known.group_record(Group::Inventor, case.patent).1))),
     fact(Term::Owner, |case| Some(f32::from(case.patent.owners.is_empty()))),
-    record(Term::References, |case| Some(case.known.surprise(references(case)))),
-    fact(Term::References, |case| Some(log(references(case).count()))),
+    record(Term::References, |case| Some(case.known.surprise(case.references()))),
+    fact(Term::References, |case| Some(log(case.references().count()))),
     fact(Term::References, |case| Some(log(case.patent.references.len()))),
     fact(Term::FrontPage, |case| {
         Some(years_between(case.patent.filed?, case.patent.granted).max(0.0).ln_1p())
@@ -119,10 +118,6 @@ fn log(count: usize) -> f32 {
 
 fn log_of_some(count: usize) -> Option<f32> {
     (count > 0).then(|| log(count))
-}
-
-fn references(case: &Case) -> impl Iterator<Item = Row> {
-    case.patent.references.iter().filter_map(|number| case.known.past.row(number))
 }
 
 /// The opposite of novelty: the mean similarity of the nearest, stretched to the scale of the other facts.

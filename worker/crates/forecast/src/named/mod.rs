@@ -21,9 +21,11 @@ use self::{
 use crate::{case::Case, history::Record, supervision::Lesson};
 
 /// How far, before any evidence, the weight of a standardised fact is expected to lie from its prior.
-const FACT_SPREAD: f32 = 0.06;
+const FACT_SPREAD: f32 = 0.1;
 /// The same for a component of a text vector of unit length.
-const TEXT_SPREAD: f32 = 0.7;
+const TEXT_SPREAD: f32 = 0.4;
+/// Where citations are dated, the records already say most of what a tag could, and say it as of today.
+const TAG_FREEDOM_BESIDE_RECORDS: f32 = 0.25;
 /// How many earlier grants' vectors are averaged.
 const AROUND: usize = 10;
 
@@ -31,6 +33,8 @@ const AROUND: usize = 10;
 pub struct NamedTerms {
     scaler: Scaler,
     vocabulary: Vocabulary,
+    /// Multiplies every tag's spread.
+    tag_freedom: f32,
     #[serde(skip)]
     pub weights: Weights,
 }
@@ -43,9 +47,11 @@ pub struct LinkTerm {
 
 impl NamedTerms {
     /// Fits the scaler and the vocabulary, and starts from the prior weights. Also gives the features.
-    pub fn new(mut unscaled: Vec<Vec<f32>>, patents: &[&Patent]) -> (Self, Vec<Features>) {
+    pub fn new(mut unscaled: Vec<Vec<f32>>, patents: &[&Patent], has_records: bool) -> (Self, Vec<Features>) {
         let scaler = Scaler::fit(&unscaled, LINK_FACTS.len() + FACTS.len());
-        let mut terms = Self { scaler, vocabulary: Vocabulary::fit(patents), weights: Weights::default() };
+        let tag_freedom = if has_records { TAG_FREEDOM_BESIDE_RECORDS } else { 1.0 };
+        let mut terms =
+            Self { scaler, vocabulary: Vocabulary::fit(patents), tag_freedom, weights: Weights::default() };
         terms.weights = Weights::priors(terms.columns());
         let features =
             unscaled.par_drain(..).zip(patents).map(|(dense, patent)| terms.features(dense, patent));
@@ -118,7 +124,8 @@ impl NamedTerms {
         } else if dense < self.scaler.len() {
             (Term::Text, Column { prior: 0.0, spread: TEXT_SPREAD })
         } else {
-            self.vocabulary.column(dense - self.scaler.len())
+            let (term, spread) = self.vocabulary.term_and_spread(dense - self.scaler.len());
+            (term, Column { prior: 0.0, spread: spread * self.tag_freedom })
         }
     }
 }

@@ -4,9 +4,9 @@ use burn::prelude::*;
 use citecast_neighbors::{Sampling, SubgraphNode};
 
 use super::{Blueprint, graphgpt::Walks, messages::Edges, padded, positions, tensor};
-use crate::{ModelKind, case::Case};
+use crate::{ModelKind, case::Case, history::Group};
 
-pub const NODE_ATTRIBUTES: usize = 9;
+pub const NODE_ATTRIBUTES: usize = 11;
 
 pub struct Batch<B: Backend> {
     /// `[patents × nodes, text_dim]`
@@ -45,7 +45,7 @@ impl<B: Backend> Batch<B> {
     }
 }
 
-/// The target has no record yet, so it has only its mark.
+/// The target has no record yet, so it carries its owner's, and that of the grants it cites.
 fn attributes(case: &Case, node: &SubgraphNode) -> [f32; NODE_ATTRIBUTES] {
     let [target, first_hop, second_hop] = [0, 1, 2].map(|hop| f32::from(node.hop == hop));
     let earlier = (node.hop > 0).then(|| {
@@ -62,7 +62,12 @@ fn attributes(case: &Case, node: &SubgraphNode) -> [f32; NODE_ATTRIBUTES] {
         ]
     });
     let [surprise, seen, due, age, same_owner, is_cited] = earlier.unwrap_or_default();
-    [target, first_hop, second_hop, surprise, seen, due, age, same_owner, is_cited]
+    let inherited = (node.hop == 0).then(|| {
+        let owner = case.known.group_record(Group::Owner, case.patent).0;
+        [2.0 * owner.surprise(), 2.0 * case.known.surprise(case.references())]
+    });
+    let [owner, references] = inherited.unwrap_or_default();
+    [target, first_hop, second_hop, surprise, seen, due, age, same_owner, is_cited, owner, references]
 }
 
 /// How much of each node and edge is left, from 0 to 1, once edges have been masked.
