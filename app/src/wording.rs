@@ -145,6 +145,12 @@ pub fn cautions(record: &TrackRecord) -> Vec<&'static str> {
     cautions.into_iter().filter_map(|(applies, caution)| applies.then_some(caution)).collect()
 }
 
+/// For a chance above anything that the back-test of its band allows.
+pub fn overconfidence(record: &TrackRecord, forecast: &Forecast) -> Option<&'static str> {
+    let band = record.band(forecast.percentile).filter(|band| band.patents > 0)?;
+    (forecast.probability? > band.rate().high).then_some("The back-test does not bear out so high a chance.")
+}
+
 pub fn fidelity(fidelity: &Fidelity) -> String {
     if (fidelity.without_any_edge - fidelity.score)
         .abs()

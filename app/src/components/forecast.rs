@@ -7,7 +7,7 @@ use super::status::{caution, css_percent};
 use crate::{
     route::{Page, Route},
     state::App,
-    wording::{self, counted, percent, signed},
+    wording::{self, count, percent, signed},
 };
 
 pub fn forecast(patent: &PatentDetail, horizon: Horizon) -> AnyView {
@@ -56,13 +56,17 @@ fn expected(forecast: &Forecast, overview: &Overview) -> AnyView {
 
 /// A window that has closed leads with what happened in it.
 fn happened(outcome: &Outcome, forecast: &Forecast) -> AnyView {
-    let verdict = if outcome.highly_cited { "it became highly cited" } else { "not highly cited" };
+    let verdict = if outcome.highly_cited { "highly cited" } else { "not highly cited" };
     let standing = wording::standing(forecast.percentile).to_lowercase();
     let chance =
-        forecast.probability.map(|chance| format!(", a {} chance", percent(chance))).unwrap_or_default();
+        forecast.probability.map(|chance| format!(", chance {}", percent(chance))).unwrap_or_default();
     headline(
-        counted(outcome.citations, "citation"),
-        format!("in its first {} years: {verdict}", outcome.horizon),
+        count(outcome.citations),
+        format!(
+            "citation{} in {} years: {verdict}",
+            if outcome.citations == 1 { "" } else { "s" },
+            outcome.horizon
+        ),
         format!("Scored at grant: {standing}{chance}"),
     )
 }
@@ -74,9 +78,11 @@ fn headline(figure: String, meaning: String, context: String) -> AnyView {
 
 fn track_record(app: App, forecast: &Forecast) -> AnyView {
     let tested = app.with_issuer(|issuer| {
-        issuer
-            .track_record
-            .map(|record| (wording::track_record(record, forecast.percentile), wording::cautions(record)))
+        issuer.track_record.map(|record| {
+            let cautions =
+                wording::cautions(record).into_iter().chain(wording::overconfidence(record, forecast));
+            (wording::track_record(record, forecast.percentile), cautions.collect())
+        })
     });
     let (text, cautions) = tested.flatten().unwrap_or_else(|| {
         let text = match app.invented() {

@@ -61,7 +61,7 @@ pub fn holdings(app: App, holdings: &[Holding]) -> AnyView {
                         <th>"Patent"</th>
                         <th class="figure">{sorter(Order::Citations, "Cited")}</th>
                         <th class="standing" hidden=!columns.standing>{sorter(Order::Standing, "For its age")}</th>
-                        <th class="standing" hidden=!columns.outlook>{sorter(Order::Outlook, "Next 3 years")}</th>
+                        <th class="standing" hidden=!columns.outlook>{sorter(Order::Outlook, "3-year outlook")}</th>
                         <th class="standing" hidden=!columns.forecast title="Given only while a patent is under three years old">"Forecast at grant"</th>
                         <th class="fee">{sorter(Order::Fee, "Next US fee (computed)")}</th>
                     </tr>

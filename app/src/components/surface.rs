@@ -17,6 +17,7 @@ use crate::{
 const ZOOM_STEP: f32 = 1.4;
 
 pub struct Surface<F: 'static> {
+    app: App,
     canvas: RwSignal<Option<Rc<Canvas<F>>>, LocalStorage>,
     pub hovered: RwSignal<Option<Item>>,
 }
@@ -34,13 +35,13 @@ pub type Caption = (String, Vec<String>);
 
 impl<F: Figure> Surface<F> {
     pub fn new() -> Self {
-        Self { canvas: RwSignal::new_local(None), hovered: RwSignal::new(None) }
+        Self { app: App::get(), canvas: RwSignal::new_local(None), hovered: RwSignal::new(None) }
     }
 
     /// An effect that calls this runs again when the canvas is ready or the theme changes.
     pub fn show(self, change: impl FnOnce(&mut F)) {
         if let Some(canvas) = self.canvas.get() {
-            canvas.set_palette(App::get().palette());
+            canvas.set_palette(self.app.palette());
             self.steer(change);
         }
     }
@@ -105,7 +106,6 @@ impl<F: Figure> Surface<F> {
         on_double_click: impl Fn() + 'static,
         caption: impl Fn() -> Option<Caption> + 'static,
     ) -> AnyView {
-        let app = App::get();
         let zoom = move |factor, pixel| self.steer(|figure| figure.camera().zoom_at(pixel, factor));
         let fit = move || self.steer(|figure| figure.camera().fit());
         browser::on_key(move |key| {
@@ -136,15 +136,15 @@ impl<F: Figure> Surface<F> {
                 {icon_button(icon::PLUS, "Zoom in (+)", move || zoom(ZOOM_STEP, None))}
                 {icon_button(icon::MINUS, "Zoom out (-)", move || zoom(1.0 / ZOOM_STEP, None))}
                 {icon_button(icon::FIT, "Fit (f)", fit)}
-                {icon_button(icon::DOWNLOAD, "Save as PNG", move || _ = untrack(|| self.save_png(app, caption()?)))}
+                {icon_button(icon::DOWNLOAD, "Save as PNG", move || _ = untrack(|| self.save_png(caption()?)))}
             </div>
         }
         .into_any()
     }
 
-    fn save_png(self, app: App, (name, mut lines): Caption) -> Option<()> {
-        lines.extend(app.with_issuer(wording::issuer));
-        lines.extend(app.invented().then(|| "Invented data: none of these patents is real.".into()));
+    fn save_png(self, (name, mut lines): Caption) -> Option<()> {
+        lines.extend(self.app.with_issuer(wording::issuer));
+        lines.extend(self.app.invented().then(|| "Invented data: none of these patents is real.".into()));
         browser::download_url(&format!("citecast-{name}.png"), &self.canvas.get()?.png(&lines).ok()?);
         Some(())
     }

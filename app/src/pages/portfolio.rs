@@ -75,7 +75,7 @@ fn tiles(Portfolio { holdings, missing, years, .. }: &Portfolio, scored: bool) -
             {tile("Citations so far", count(citations), usual.unwrap_or_default())}
             {scored.then(|| [
                 tile("Much cited for their age", among(|holding| holding.citation_percentile >= Some(90.0)), "In the top tenth of this corpus.".into()),
-                tile("Strong outlook", among(|holding| holding.outlook_percentile >= Some(90.0)), "In the top tenth for the next three years.".into()),
+                tile("Strong outlook", among(|holding| holding.outlook_percentile >= Some(90.0)), "In the top tenth for the three years after the data ends.".into()),
             ].into_iter().take(if holdings.iter().any(|holding| holding.outlook_percentile.is_some()) { 2 } else { 1 }).collect_view())}
             {tile("Fees due in 12 months", among(due_soon), "Computed from grant dates; payments are not known.".into())}
         </dl>

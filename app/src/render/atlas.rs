@@ -94,7 +94,7 @@ impl Figure for Atlas {
     fn paint(&self, palette: &Palette, measure: Measure) -> Frame {
         let mut frame = Frame { texts: self.names(palette, measure), ..Frame::default() };
         let radius = self.radius();
-        for (dimmed, alpha) in [(true, 0.14), (false, 0.85)] {
+        for (dimmed, alpha) in [(true, 0.22), (false, 0.85)] {
             for spot in self.chart.spots.iter().rev().filter(|spot| spot.dimmed == dimmed) {
                 frame.line(
                     [self.camera.pixel_of(spot.place); 2],

@@ -118,7 +118,7 @@ fn scores_come_with_their_model_its_track_record_and_any_outcome() {
     tab.go("/desk?year=2015&sort=citations");
     let top = server.get::<Shortlist>("/shortlist?group=true&year=2015&sort=citations").rows.remove(0);
     tab.sees("tr[aria-current] .outlook", "ighly citedfit");
-    tab.sees(".headline", &format!("{} citation", top.outcome.unwrap().citations));
+    tab.sees(".headline", &format!("{}citation", top.outcome.unwrap().citations));
     tab.sees(".forecast .caution", "a fit, not a forecast");
     tab.press(&["p"]);
     tab.sees(".masthead", &issuer);

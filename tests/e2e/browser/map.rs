@@ -48,7 +48,7 @@ fn a_lasso_becomes_a_list() {
 fn without_graphics_the_topics_still_list_their_patents() {
     let site = Site::scored();
     let server = site.serve();
-    let map: Map = server.get("/map?group=true&all_years=true");
+    let map: Map = server.get("/map?all_years=true");
     let tab = Tab::open(&server.url, NO_GRAPHICS);
     tab.click("nav a", "Map");
     tab.sees(".cover", "cannot draw the map");

@@ -65,7 +65,9 @@ impl Tab {
                 device_scale_factor: Some(DENSITY),
                 ..Viewport::default()
             })
-            .args(flags.iter().chain(&["no-proxy-server"]).copied())
+            // Given as a name and a value, a flag joins a default of that name; as one word, either might win.
+            .args(flags.iter().filter_map(|flag| flag.split_once('=')))
+            .args(flags.iter().chain(&["no-proxy-server"]).copied().filter(|flag| !flag.contains('=')))
             .launch_timeout(PATIENCE)
             .request_timeout(PATIENCE);
         let (browser, page) = runtime.block_on(async {
@@ -196,10 +198,10 @@ impl Tab {
     /// Presses at the path's first point and releases at its last.
     pub fn drag(&self, path: &[[f64; 2]]) {
         use DispatchMouseEventType::{MouseMoved, MousePressed, MouseReleased};
-        let moves = path.iter().map(|&point| (MouseMoved, point));
-        let [press, release] =
-            [(MousePressed, path[0]), (MouseReleased, path[path.len() - 1])].map(std::iter::once);
-        for (kind, [x, y]) in press.chain(moves).chain(release) {
+        let (first, last) = (path[0], path[path.len() - 1]);
+        let moves = path[1..].iter().map(|&point| (MouseMoved, point));
+        let events = [(MouseMoved, first), (MousePressed, first)].into_iter().chain(moves);
+        for (kind, [x, y]) in events.chain([(MouseReleased, last)]) {
             let mut event = DispatchMouseEventParams::new(kind, x, y);
             (event.button, event.click_count) = (Some(MouseButton::Left), Some(1));
             self.execute(event);

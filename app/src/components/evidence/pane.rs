@@ -77,7 +77,7 @@ pub fn pane(evidence: Evidence) -> impl IntoView {
     view! {
         <section class="pane evidence" aria-label="Similar earlier grants">
             <div class="bar ruled">
-                <h2 title="Found by their text. Being similar does not make them prior art.">"Similar earlier grants"</h2>
+                <h2>"Similar earlier grants"<small>"Not necessarily prior art"</small></h2>
                 <span class="spacer"></span>
                 <button class="quiet" hidden=move || !expanded() title="Take back the last expansion (b)" on:click=move |_| take_back_expansion(app)>
                     {icon(icon::UNDO)}"Back"

@@ -15,7 +15,7 @@ use super::{Point, squared_distance};
 const LANDMARKS: usize = 3000;
 const BLOCK: usize = 16;
 const NEIGHBOURS: usize = 6;
-const PUSHES_PER_PULL: usize = 3;
+const PUSHES_PER_PULL: usize = 2;
 const EPOCHS: usize = 150;
 /// The share of points at each edge that lie so far out that they are moved in, to leave room for the rest.
 const STRAYS: f32 = 0.002;

@@ -11,7 +11,6 @@ use super::{Point, squared_distance};
 
 const MOST_TOPICS: usize = 16;
 const ROUNDS: usize = 25;
-const WORDS_IN_LABEL: usize = 2;
 /// Words of patent titles that name no subject, in the singular.
 const FILLER: &str = "and apparatus apparatuse based between device during for from having into method same system \
                       technique the their thereof through use using via with within";
@@ -31,12 +30,23 @@ pub(super) fn find(points: &[Point], titles: &[&str]) -> (Vec<Topic>, Vec<u8>) {
         let here = count_words(members.iter().map(|&member| titles[member]));
         let mut words: Vec<_> = here.iter().collect();
         words.sort_by(|&a, &b| weight(b).total_cmp(&weight(a)));
-        let label: Vec<_> =
-            words.into_iter().take(WORDS_IN_LABEL).map(|(_, (_, word))| word.as_str()).collect();
+        let label: Vec<_> = words.into_iter().take(2).map(|(_, (_, word))| word.as_str()).collect();
         let [x, y] = centre(points, members);
-        Topic { label: label.join(", "), x, y }
+        Topic { label: phrase(&label, members.iter().map(|&member| titles[member])), x, y }
     });
     (topics.collect(), memberships)
+}
+
+/// Two words that mostly stand side by side are one phrase, such as `magnetic resonance`.
+fn phrase<'a>(words: &[&str], titles: impl Iterator<Item = &'a str>) -> String {
+    let &[a, b] = words else { return words.concat() };
+    let with_both: Vec<_> =
+        titles.map(str::to_lowercase).filter(|title| title.contains(a) && title.contains(b)).collect();
+    let is_usual = |phrase: &String| {
+        let uses = with_both.iter().filter(|title| title.contains(phrase)).count();
+        uses > 2 && 2 * uses > with_both.len()
+    };
+    [format!("{a} {b}"), format!("{b} {a}")].into_iter().find(is_usual).unwrap_or_else(|| format!("{a}, {b}"))
 }
 
 /// The members of each region that has any. The first centres are as far apart as can be.
@@ -90,13 +100,15 @@ mod tests {
 
     #[test]
     fn a_region_is_named_by_the_words_that_others_lack() {
-        let subjects =
-            [([0.0, 0.0], "Methods for cooling battery cells"), ([1.0, 1.0], "Rotor blade cooling system")];
+        let subjects = [
+            ([0.0, 0.0], "Methods for cooling cells of a battery"),
+            ([1.0, 1.0], "Rotor blade cooling system"),
+        ];
         let (points, titles): (Vec<_>, Vec<_>) = (0..13).map(|n| subjects[n % 2]).unzip();
         let (topics, memberships) = find(&points, &titles);
         assert_eq!(
             topics.iter().map(|topic| &topic.label).collect::<Vec<_>>(),
-            ["battery, cells", "blade, rotor"]
+            ["battery, cells", "rotor blade"]
         );
         assert_eq!(memberships[..4], [0, 1, 0, 1]);
     }
