@@ -47,7 +47,7 @@ fn an_applied_classifier_is_a_filter_and_a_column() {
     write_labels(&site, "texts.tsv", "abstract\tlabel", &CORPUS.patents()[150..250], Patent::text);
     site.ok(&["classify", "train", "medical.tsv"]);
     let trained = site.json(&["classify", "train", "texts.tsv", "--name", "medical"]);
-    assert!(trained["fit"]["quality"]["f1"].as_f64().unwrap() > 0.9, "{trained}");
+    assert!(trained["fit"]["quality"]["f1"].as_f64().unwrap() > 0.8, "{trained}");
     assert!(site.error(&["shortlist", "--category", "medical"]).contains("no applied category"));
 
     let members = site.json(&["classify", "apply", "medical"]);

@@ -51,6 +51,13 @@ pub(crate) fn direction(dim: usize, terms: impl IntoIterator<Item = (f32, impl A
     sum
 }
 
+/// Takes the mean row from every row.
+pub(crate) fn centre(vectors: &mut [f32], dim: usize) {
+    let (mut sum, count) = (vec![0.0; dim], (vectors.len() / dim) as f32);
+    vectors.chunks_exact(dim).for_each(|vector| add_scaled(&mut sum, 1.0, vector));
+    vectors.chunks_exact_mut(dim).for_each(|vector| add_scaled(vector, -1.0 / count, &sum));
+}
+
 pub(crate) fn add_scaled(sum: &mut [f32], factor: f32, term: &[f32]) {
     citecast_device::vectorized(
         #[inline(always)]

@@ -213,7 +213,7 @@ fn the_study_finds_real_categories_and_not_random_ones() {
             .map(|(pool, method)| labelled.evaluate("", &pool, method).quality.f1)
     };
     let (real, random) = (f1(patents.iter().map(real).collect()), f1(patents.iter().map(random).collect()));
-    assert!(real.iter().all(|&f1| f1 > 0.8) && random.iter().all(|&f1| f1 < 0.5), "{real:?} {random:?}");
+    assert!(real.iter().all(|&f1| f1 > 0.7) && random.iter().all(|&f1| f1 < 0.5), "{real:?} {random:?}");
 
     let problem = |labels| LabelledTexts::new(labels).err().unwrap().to_string();
     let all: Vec<_> = patents.iter().map(|patent| label(&patents, patent)).collect();

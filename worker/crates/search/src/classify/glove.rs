@@ -10,14 +10,14 @@ use rand::{RngExt, seq::SliceRandom};
 
 use crate::{
     Embedder, Error, Report, Result,
-    embedder::direction,
+    embedder::{centre, direction},
     seeded,
     terms::{Vocabulary, terms},
 };
 
 const DIM: usize = 64;
 const WINDOW: usize = 8;
-const EPOCHS: usize = 12;
+const EPOCHS: usize = 25;
 const LEARNING_RATE: f32 = 0.1;
 /// A pair that occurs this often has full weight. It is low because these corpora are small.
 const SATURATION: f32 = 10.0;
@@ -69,7 +69,7 @@ impl Glove {
         let vocabulary = Vocabulary::new(texts, FEWEST_TEXTS);
         let (mut pairs, mut rng) = (co_occurrences(&vocabulary, texts), seeded(0));
         let mut word = || Word {
-            vector: std::array::from_fn(|_| rng.random_range(-0.5..0.5) / DIM as f32),
+            vector: std::array::from_fn(|_| rng.random_range(-0.1..0.1)),
             bias: 0.0,
             squared_gradients: 1.0,
         };
@@ -85,8 +85,12 @@ impl Glove {
                 context.descend(gradient, &before);
             }
         }
-        let sum = |id: u32| direction(DIM, [&words, &contexts].map(|side| (1.0, side[id as usize].vector)));
-        Self { dim: DIM, by_stem: vocabulary.stems().map(|(stem, id)| (stem.to_owned(), sum(id))).collect() }
+        let sum =
+            |(word, context): (&Word, &Word)| direction(DIM, [(1.0, word.vector), (1.0, context.vector)]);
+        let mut vectors: Vec<_> = words.iter().zip(&contexts).flat_map(sum).collect();
+        centre(&mut vectors, DIM);
+        let entry = |(stem, id): (&str, u32)| (stem.to_owned(), vectors[id as usize * DIM..][..DIM].to_vec());
+        Self { dim: DIM, by_stem: vocabulary.stems().map(entry).collect() }
     }
 }
 

@@ -74,7 +74,7 @@ const PHRASES: [(Option<Class>, &str); 10] = [
     (Some(Class::Conjunction), "and, or, and/or, nor, but, as well as"),
     (
         Some(Class::Clause),
-        "wherein, whereby, where, when, whenever, while, if, whether, until, unless, because, so that, such that, \
+        "wherein, whereby, where, when, once, whenever, while, if, whether, until, unless, because, so that, such that, \
          in which, characterized in that, characterised in that",
     ),
     (Some(Class::Relative), "which, that, who, whose, it, they, them, there"),
@@ -125,6 +125,11 @@ word_list!(
      relevant operative responsive specific remote separate distinct"
 );
 word_list!(
+    AGENTS,
+    "apparatus assembly circuit circuitry component device element engine mean mechanism member method module part \
+     portion section step surface system unit"
+);
+word_list!(
     NOUNS,
     "housing bearing opening coating casing spring ring string setting building ceiling tubing wiring winding fitting \
      coupling training learning mapping rating ranking listing reading recording meaning warning heading timing \
@@ -139,6 +144,17 @@ pub fn is_participle(word: &str) -> bool {
 
 pub fn is_gerund(word: &str) -> bool {
     word.ends_with("ing") && !NOUNS.contains(word)
+}
+
+/// "specifying" or "generating".
+pub fn is_gerund_of_verb(word: &str) -> bool {
+    word.strip_suffix("ing")
+        .is_some_and(|base| VERBS.contains(base) || VERBS.contains(format!("{base}e").as_str()))
+}
+
+/// It ends names such as "signal generating unit".
+pub fn is_agent(word: &str) -> bool {
+    AGENTS.contains(singular(word).as_str())
 }
 
 pub fn is_plain_verb(word: &str) -> bool {

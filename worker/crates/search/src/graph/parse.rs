@@ -8,7 +8,8 @@ use std::collections::{HashMap, HashSet};
 use citecast_shared::search::{Feature, InventionGraph, Relation, RelationKind};
 
 use super::lexicon::{
-    Class, Token, is_finite_verb, is_gerund, is_participle, is_plain_verb, singular, tokens,
+    Class, Token, is_agent, is_finite_verb, is_gerund, is_gerund_of_verb, is_participle, is_plain_verb,
+    singular, tokens,
 };
 
 /// In words. A longer run, such as a table, is cut.
@@ -84,10 +85,8 @@ impl Parser {
                     && is_gerund(word)
                     && after.is_some_and(|t| t.class == Class::Preposition && t.word != "of")
                 || !is_last && is_gerund(word) && singular(&run[place - 1].word) != run[place - 1].word
-                || !is_last
-                    && word != singular(word)
-                    && follows_antecedent()
-                    && !self.by_name.contains_key(&key(run))
+                || is_gerund_of_verb(word) && !is_agent(&run[run.len() - 1].word)
+                || word != singular(word) && follows_antecedent() && !self.by_name.contains_key(&key(run))
         };
         (1..run.len()).find(|&place| is_verb(place)).unwrap_or(run.len())
     }
@@ -129,10 +128,11 @@ impl Parser {
         let is_stated = |token: &&Token| matches!(token.class, Class::Open | Class::Preposition);
         let words: Vec<&str> = said.iter().filter(is_stated).map(|token| token.word.as_str()).collect();
         let has_verb = said.iter().any(|token| token.class == Class::Open);
-        let listed = if has_verb { RelationKind::Function } else { RelationKind::Part };
+        let listed = if words.is_empty() { RelationKind::Part } else { RelationKind::Function };
 
         if let Some(at) = last(&[Class::Containing]) {
-            let is_finite = !gap[at].word.ends_with("ing") && at == 0 || gap[0].class == Class::Conjunction;
+            let is_finite = !gap[at].word.ends_with("ing") && at == 0
+                || gap[..at].iter().any(|t| t.class == Class::Conjunction);
             let owner = if self.whole.is_none() || is_finite { self.subject } else { previous };
             if self.whole.is_none() || last(&[Class::Colon]).is_some() {
                 self.whole = Some(owner);
@@ -187,7 +187,8 @@ impl Parser {
                         }
                         self.state(last.from, feature, last.kind, &[&last.words]);
                     }
-                    _ => {}
+                    // "In a computer system, a method"
+                    _ => self.subject = feature,
                 }
             }
             ["of"] if is_definite(gap) => {
@@ -219,10 +220,15 @@ impl Parser {
 fn starts_with_verb(before: &[Token], run: &[Token], after: Option<&Token>) -> bool {
     let (word, alone) = (run[0].word.as_str(), run.len() == 1);
     let previous = before.last();
-    if previous.is_some_and(is_determiner) {
-        // "a first and a second valve", "each coupled to"
-        return alone && (is_participle(word) || matches!(word, "first" | "second" | "third" | "same"));
+    // "a first and a second valve", "each coupled to"
+    if alone && (is_participle(word) || matches!(word, "first" | "second" | "third" | "same")) {
+        return true;
     }
+    if let Some(determiner) = previous.filter(|token| is_determiner(token)) {
+        return determiner.word == "each" && is_gerund_of_verb(word);
+    }
+    let opening = before.iter().rev().take(2).find(|token| token.class != Class::Conjunction);
+    let starts_step = opening.is_some_and(|token| matches!(token.class, Class::Colon | Class::Semicolon));
     let is_infinitive = match before {
         [.., purpose, to] if to.word == "to" => {
             matches!(purpose.word.as_str(), "configured" | "adapted" | "operable" | "arranged" | "programmed")
@@ -231,10 +237,11 @@ fn starts_with_verb(before: &[Token], run: &[Token], after: Option<&Token>) -> b
     };
     let after_noun = previous.is_some_and(|token| token.class == Class::Open);
     is_infinitive
+        || starts_step && word.ends_with("ing")
         || is_plain_verb(word)
         || is_finite_verb(word)
         || is_gerund(word) && (alone || !after_noun || !previous.is_some_and(|token| is_gerund(&token.word)))
-        || alone && (is_participle(word) || after.is_some_and(is_determiner))
+        || alone && after.is_some_and(is_determiner)
         || previous.is_some_and(|token| matches!(token.class, Class::Auxiliary | Class::Relative))
 }
 

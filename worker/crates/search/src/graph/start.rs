@@ -13,7 +13,7 @@ use super::{
 };
 use crate::{
     Embedder, Report, Result,
-    embedder::add_scaled,
+    embedder::{add_scaled, centre},
     seeded,
     terms::{Vocabulary, terms},
 };
@@ -64,12 +64,6 @@ impl Start {
         let _ = normalize(&mut projected);
         projected
     }
-}
-
-pub fn centre(vectors: &mut [f32], dim: usize) {
-    let (mut sum, count) = (vec![0.0; dim], (vectors.len() / dim) as f32);
-    vectors.chunks_exact(dim).for_each(|vector| add_scaled(&mut sum, 1.0, vector));
-    vectors.chunks_exact_mut(dim).for_each(|vector| add_scaled(vector, -1.0 / count, &sum));
 }
 
 /// The shortest word behind each stem. A stem itself is often no word.

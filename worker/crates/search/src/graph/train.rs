@@ -21,9 +21,9 @@ use super::{
     BATCH, Card, GraphEncoder, VERSION,
     network::{DIM, Network, floats, matrix},
     reading::{Reader, Reading},
-    start::{Start, centre},
+    start::Start,
 };
-use crate::{Error, Library, Report, Result, claims, seeded};
+use crate::{Error, Library, Report, Result, claims, embedder::centre, seeded};
 
 const FEWEST_PATENTS: usize = 100;
 /// The newest are taken.
