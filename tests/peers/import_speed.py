@@ -117,7 +117,7 @@ def generate(folder: Path, patents: int, leave_out: str = "") -> None:
 def generate_week(folder: Path, patents: int) -> None:
     """The week after the tables end. As in the tables, one grant in eight is in H04; the others only cite."""
     random = np.random.default_rng(1)
-    day = str(FIRST_DAY + 7 * WEEKS).replace("-", "")
+    day = str(FIRST_DAY + np.timedelta64(WEEKS, "W")).replace("-", "")
     rows = np.arange(patents, patents + GRANTS_IN_WEEK)
     with zipfile.ZipFile(folder / f"ipg{day[2:]}.zip", "w", zipfile.ZIP_DEFLATED) as archive:
         documents = []
