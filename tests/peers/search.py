@@ -21,7 +21,9 @@ from sklearn.linear_model import LogisticRegression
 
 
 def citecast(binary: str, *arguments: str) -> Any:
-    return json.loads(subprocess.run([binary, "--format", "json", *arguments], stdout=subprocess.PIPE, check=True).stdout)
+    return json.loads(
+        subprocess.run([binary, "--format", "json", *arguments], stdout=subprocess.PIPE, check=True).stdout
+    )
 
 
 def queries(url: str, texts: str) -> dict[str, float]:
@@ -33,7 +35,11 @@ def queries(url: str, texts: str) -> dict[str, float]:
         return 1000 * (time.perf_counter() - started)
 
     first, *rest = map(milliseconds, Path(texts).read_text().splitlines())
-    return {"first_ms": round(first), "median_ms": round(np.median(rest), 1), "p95_ms": round(np.percentile(rest, 95), 1)}
+    return {
+        "first_ms": round(first),
+        "median_ms": round(np.median(rest), 1),
+        "p95_ms": round(np.percentile(rest, 95), 1),
+    }
 
 
 def training(binary: str, labels: str) -> dict[str, float]:

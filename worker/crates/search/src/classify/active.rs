@@ -223,13 +223,15 @@ impl Trained<'_> {
         wanted.map(|(at, _)| self.classified(at)).collect()
     }
 
-    /// Unlabelled documents by `merit`, with one of each family and none of a labelled one.
+    /// Unlabelled documents by `merit`, with one of each family or text, and none of a labelled one.
     fn propose(&self, merit: impl Fn(usize) -> f32) -> Vec<Classified> {
         let merits = (0..self.library.len())
             .map(|at| if self.labels[at].is_some() { f32::NEG_INFINITY } else { merit(at) });
         let mut shown: Vec<_> = self.lessons.inside.iter().map(|&(position, _)| position).collect();
         let is_new = |&(at, _): &(usize, f32)| {
-            let is_new = !shown.iter().any(|&other| self.library.same_family(at, other));
+            let words = |at| (&self.library.patent(at).title, &self.library.patent(at).abstract_text);
+            let is_new =
+                !shown.iter().any(|&other| self.library.same_family(at, other) || words(at) == words(other));
             shown.push(at);
             is_new
         };
