@@ -196,7 +196,11 @@ pub(crate) fn by_score(
 }
 
 /// The patent's own category takes the first colour, and the commonest ones the others.
-fn by_category(nodes: &[Node], name: fn(&Node) -> Option<&str>, palette: &Palette) -> (Vec<Colour>, Legend) {
+pub(crate) fn by_category<T>(
+    nodes: &[T],
+    name: fn(&T) -> Option<&str>,
+    palette: &Palette,
+) -> (Vec<Colour>, Legend) {
     let mut counts = BTreeMap::<&str, usize>::new();
     nodes.iter().filter_map(name).for_each(|name| *counts.entry(name).or_default() += 1);
     let mut names: Vec<&str> = counts.keys().copied().collect();

@@ -1,11 +1,11 @@
 //! A map of patents: which of them the user has chosen, and how they are drawn.
 
-use citecast_shared::{Map, MapPoint};
+use citecast_shared::{Map, MapPoint, classifier::Categories};
 use glam::{Vec2, vec2};
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    explored::{Legend, by_score, by_year},
+    explored::{Legend, by_category, by_score, by_year},
     render::{Chart, Palette, Spot, encloses},
     route::View,
 };
@@ -20,6 +20,8 @@ pub enum Shading {
     Topic,
     Score,
     Year,
+    /// By the applied classifiers.
+    Category,
 }
 
 pub fn lasso(outline: &[Vec2]) -> Vec<i32> {
@@ -53,11 +55,15 @@ pub fn topic_sizes(map: &Map) -> Vec<u32> {
 }
 
 /// Topics are their own legend.
-pub fn draw(map: &Map, view: &View, palette: &Palette) -> (Chart, Option<Legend>) {
+pub fn draw(map: &Map, view: &View, categories: &Categories, palette: &Palette) -> (Chart, Option<Legend>) {
     let points = map.points.iter();
     let ramp = match view.shading {
         Shading::Topic => None,
         Shading::Score => Some(by_score(points.clone().map(|point| point.percentile), palette)),
+        Shading::Category => {
+            let names: Vec<_> = points.clone().map(|point| categories.of(&point.patent_id).next()).collect();
+            Some(by_category(&names, |name| *name, palette))
+        }
         Shading::Year => {
             Some(by_year(&points.clone().map(|point| point.granted).collect::<Vec<_>>(), palette))
         }
@@ -92,7 +98,12 @@ mod tests {
         };
         let map = Map { total: 3, points: (0..3).map(point).collect(), topics: Vec::new() };
         let dimmed = |view| {
-            draw(&map, &view, &Palette::LIGHT).0.spots.iter().map(|spot| spot.dimmed).collect::<Vec<_>>()
+            draw(&map, &view, &Categories::default(), &Palette::LIGHT)
+                .0
+                .spots
+                .iter()
+                .map(|spot| spot.dimmed)
+                .collect::<Vec<_>>()
         };
         let around_the_first = lasso(&[vec2(-0.1, 0.0), vec2(0.3, 0.5), vec2(-0.1, 1.0)]);
         assert_eq!(dimmed(View::default()), [false; 3]);

@@ -2,7 +2,7 @@
 
 use std::{fmt, str::FromStr};
 
-use citecast_shared::{Horizon, ListSource, PatentNumber, SavedList, ShortlistQuery, api::spaced};
+use citecast_shared::{Horizon, Id, ListSource, PatentNumber, SavedList, ShortlistQuery, api::spaced};
 use serde::{Deserialize, Serialize};
 
 use crate::{explored::Colouring, mapped::Shading};
@@ -19,6 +19,8 @@ pub enum Page {
     Desk,
     Sheet,
     Map,
+    Search,
+    Classifiers,
     Lists,
     Portfolio,
     Model,
@@ -47,6 +49,8 @@ pub struct View {
     /// Only the holdings with a maintenance fee due within a year.
     pub due: bool,
     pub order: Order,
+    /// A case or a classifier.
+    pub open: Option<Id>,
 }
 
 /// Of a portfolio's holdings.
@@ -78,14 +82,25 @@ pub enum InvalidRoute {
 }
 
 impl Page {
-    const ALL: [Self; 7] =
-        [Self::Desk, Self::Sheet, Self::Map, Self::Lists, Self::Portfolio, Self::Model, Self::Data];
+    const ALL: [Self; 9] = [
+        Self::Desk,
+        Self::Sheet,
+        Self::Map,
+        Self::Search,
+        Self::Classifiers,
+        Self::Lists,
+        Self::Portfolio,
+        Self::Model,
+        Self::Data,
+    ];
 
     const fn path(self) -> &'static str {
         match self {
             Self::Desk => "desk",
             Self::Sheet => "sheet",
             Self::Map => "map",
+            Self::Search => "search",
+            Self::Classifiers => "classifiers",
             Self::Lists => "lists",
             Self::Portfolio => "portfolio",
             Self::Model => "model",
@@ -160,7 +175,7 @@ impl FromStr for Route {
 
 #[cfg(test)]
 mod tests {
-    use citecast_shared::{Id, ReviewFilter};
+    use citecast_shared::ReviewFilter;
 
     use super::*;
 
@@ -187,6 +202,7 @@ mod tests {
             patent: "7000001".parse().ok(),
             picture: Picture::Timeline,
             colour: Colouring::Owner,
+            open: Some(Id::from_random(8)),
             expand: vec!["6000001".parse().unwrap(), "D500001".parse().unwrap()],
             lasso: vec![-5, 20, 300, 20, 300, 900],
             topic: Some(3),

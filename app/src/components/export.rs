@@ -63,13 +63,14 @@ pub fn save_json(app: App) {
 
 fn save_csv(app: App, offline: &Offline) {
     let query = ShortlistQuery { offset: 0, limit: None, ..app.router.query.get_untracked() };
-    let sheet =
-        |log: &ReviewLog| {
-            let Bundle { entries, overview, list, portfolio, .. } = &offline.bundle;
-            let rows = query.select_entries(entries, log).rows;
-            Sheet::shortlist(&rows, query.horizon, overview.issuer(Some(list), query.horizon), log)
-                .with_holdings(&rows, &portfolio.holdings, browser::today())
-        };
+    let sheet = |log: &ReviewLog| {
+        let Bundle { overview, list, portfolio, categories, .. } = &offline.bundle;
+        let rows = query.select_entries(&offline.entries(query.category.as_deref()), log).rows;
+        let mut sheet =
+            Sheet::shortlist(&rows, query.horizon, overview.issuer(Some(list), query.horizon), log);
+        categories.add_to(&mut sheet, &rows);
+        sheet.with_holdings(&rows, &portfolio.holdings, browser::today())
+    };
     let csv = untrack(|| {
         app.reviews.with_log(sheet).marked(app.invented()).with_notice().to_csv_for_spreadsheets()
     });

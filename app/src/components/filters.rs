@@ -47,12 +47,23 @@ pub fn filters(actions: AnyView) -> impl IntoView {
             {period(app)}
             {move || has_classes.get().then(|| text_filter("class", "CPC class", |query| &mut query.class, classes))}
             {text_filter("owner", "Owner", |query| &mut query.owner, owners)}
+            {move || category(app)}
             {move || forecasts.get().then(|| horizon(app))}
             {budget(app)}
             <span class="spacer"></span>
             {actions}
         </search>
     }
+}
+
+fn category(app: App) -> Option<AnyView> {
+    let categories = app.categories.get().filter(|categories| !categories.0.is_empty())?;
+    let choices = move || {
+        let named = categories.0.keys().map(|name| (Some(name.clone()), name.clone()));
+        [(None, "Any category".to_owned())].into_iter().chain(named).collect()
+    };
+    let choose = move |name| app.router.filter(|query| query.category = name);
+    Some(select("Category", choices, move || app.router.query.read().category.clone(), choose))
 }
 
 fn list_choice(app: App) -> AnyView {

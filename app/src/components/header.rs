@@ -26,6 +26,8 @@ pub fn header() -> impl IntoView {
             (Page::Desk, "Review"),
             (Page::Portfolio, "Portfolio"),
             (Page::Map, "Map"),
+            (Page::Search, "Search"),
+            (Page::Classifiers, "Classifiers"),
             (Page::Lists, "Lists"),
             (Page::Model, "Model"),
             (Page::Data, "Data"),

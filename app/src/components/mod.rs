@@ -13,6 +13,7 @@ pub mod icon;
 pub mod pager;
 pub mod patent;
 pub mod save_list;
+pub mod search;
 pub mod shortcuts;
 pub mod shortlist;
 pub mod status;

@@ -5,6 +5,7 @@ use leptos::prelude::*;
 
 use super::icon::{self, icon};
 use crate::{
+    route::{Page, Route},
     state::App,
     wording::{self, count, counted, day},
 };
@@ -18,10 +19,15 @@ pub fn heading(patent: &PatentDetail, actions: AnyView) -> AnyView {
             </a>
         }
     });
+    let prior_art = App::get().source.server().map(|_| {
+        let mut route = Route::to(Page::Search);
+        route.select(Some(patent.patent_id.clone()));
+        view! { <a class="screen-only" href=route.to_string()>{icon(icon::SEARCH)}"Prior art"</a> }
+    });
     let byline = patent.owners.iter().cloned().chain([format!("Granted {}", day(patent.granted))]);
     view! {
         <div class="heading">
-            <div class="number"><b>{wording::number(&patent.patent_id)}</b><span class="spacer"></span>{document}{actions}</div>
+            <div class="number"><b>{wording::number(&patent.patent_id)}</b><span class="spacer"></span>{prior_art}{document}{actions}</div>
             <h2>{patent.title.clone()}</h2>
             <p class="faint">{byline.collect::<Vec<_>>().join(" · ")}</p>
         </div>

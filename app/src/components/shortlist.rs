@@ -91,7 +91,7 @@ fn cautions(app: App, in_training: bool) -> Vec<AnyView> {
         )
     });
     let fitted = in_training
-        .then(|| "Scores marked “fit” are not forecasts: the model learned from those patents.".into());
+        .then(|| "“Fit” marks patents that the model learned from.".into());
     let chance = app.with_issuer(|issuer| issuer.track_record.is_some_and(|record| !record.beats_chance()));
     let chance = (chance == Some(true)).then(|| wording::CHANCE.to_owned());
     let unscored = (!app.forecasts()).then(|| "There is no forecast, so the most cited come first.".into());
@@ -171,6 +171,10 @@ fn row(app: App, row: ShortlistRow, selected: Memo<Option<PatentNumber>>) -> Any
         let noted = decision.with(|decision| !decision.note.is_empty() || !decision.tags.is_empty());
         noted.then(|| view! { <span role="img" aria-label="Has a note or tags">{icon(icon::NOTE)}</span> })
     };
+    let categories = move || {
+        let chip = |name: &str| view! { <span class="chip active">{name.to_owned()}</span> };
+        app.categories.get().map(|all| all.of(&id.read_value()).map(chip).collect_view())
+    };
     let (alike, outlook) = (row.near_identical.len() as u32, outlook(&row));
     let mut facts =
         [Some(wording::number(&row.patent_id)), row.owner, Some(wording::day(row.granted)), row.class];
@@ -187,6 +191,7 @@ fn row(app: App, row: ShortlistRow, selected: Memo<Option<PatentNumber>>) -> Any
                 <button class="title" title=row.title.clone() tabindex=move || if is_selected.get() { 0 } else { -1 }><span class="clamp">{row.title.clone()}</span></button>
                 <div class="facts">
                     {annotated}
+                    {categories}
                     {(alike > 0).then(|| view! { <span class="chip" title=counted(alike, "near-identical filing")>"+"{alike}</span> })}
                     <span class="clip">{facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")}</span>
                 </div>

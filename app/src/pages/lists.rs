@@ -171,7 +171,7 @@ async fn decisions_in(file: &web_sys::File) -> source::Result<Decisions> {
     if decisions.events.is_empty() { Err(absent()) } else { Ok(decisions) }
 }
 
-async fn text_of(file: &web_sys::File) -> source::Result<String> {
+pub(super) async fn text_of(file: &web_sys::File) -> source::Result<String> {
     if file.size() > MOST_BYTES {
         return Err(Error::Refused(format!("{} is larger than {} MB.", file.name(), MOST_BYTES / 1e6)));
     }

@@ -23,10 +23,11 @@ use crate::{
 
 /// More than this are better read on the desk, as a saved list.
 const MOST_LISTED: usize = 200;
-const SHADINGS: [(Shading, &str); 3] = [
+const SHADINGS: [(Shading, &str); 4] = [
     (Shading::Topic, "Colour: topic"),
     (Shading::Score, "Colour: forecast"),
     (Shading::Year, "Colour: year"),
+    (Shading::Category, "Colour: my categories"),
 ];
 
 pub(super) fn map() -> AnyView {
@@ -96,7 +97,12 @@ fn picture(app: App, map: Remote<Map>) -> AnyView {
     let legend = RwSignal::new(None);
     Effect::new(move || {
         let Some(map) = map.fresh() else { return };
-        let (chart, key) = mapped::draw(&map, &app.router.view.read(), app.palette());
+        let (chart, key) = mapped::draw(
+            &map,
+            &app.router.view.read(),
+            &app.categories.get().unwrap_or_default(),
+            app.palette(),
+        );
         legend.set(key);
         surface.show(|atlas| (atlas.chart, atlas.panning) = (chart, panning.get()));
     });
@@ -139,7 +145,11 @@ fn picture(app: App, map: Remote<Map>) -> AnyView {
         Some(view! { <div class="cover">{cover}</div> })
     };
     let shadings = move || {
-        let offered = SHADINGS.iter().filter(|(shading, _)| *shading != Shading::Score || app.forecasts());
+        let offered = SHADINGS.iter().filter(|(shading, _)| match shading {
+            Shading::Score => app.forecasts(),
+            Shading::Category => app.categories.get().is_some_and(|all| !all.0.is_empty()),
+            _ => true,
+        });
         offered.map(|&(shading, name)| (shading, name.to_owned())).collect()
     };
     let shade = move |shading| app.router.amend(|route| route.view.shading = shading);

@@ -1,11 +1,13 @@
 //! One module for each page, and the frame around them.
 
+mod classifiers;
 mod data;
 mod desk;
 mod lists;
 mod map;
 mod model;
 mod portfolio;
+mod search;
 mod sheet;
 
 use leptos::prelude::*;
@@ -48,7 +50,11 @@ fn page(app: App, page: Page) -> AnyView {
         (Page::Model, _) => ("Model", model::model()),
         (Page::Lists, Some(server)) => ("Lists", lists::lists(server)),
         (Page::Data, Some(server)) => ("Data", data::data(server)),
-        (Page::Portfolio | Page::Lists | Page::Data, _) => ("Portfolio", portfolio::portfolio()),
+        (Page::Search, Some(server)) => ("Search", search::search(server)),
+        (Page::Classifiers, Some(server)) => ("Classifiers", classifiers::classifiers(server)),
+        (Page::Portfolio | Page::Lists | Page::Data | Page::Search | Page::Classifiers, _) => {
+            ("Portfolio", portfolio::portfolio())
+        }
     };
     document().set_title(&format!("{title} · citecast"));
     content

@@ -24,20 +24,20 @@ pub(super) fn portfolio() -> AnyView {
     let portfolio = Remote::new(move || Some(app.list.get()), move |list| app.source.portfolio(list));
     let content = status::answer(portfolio, move |portfolio| {
         let shown = portfolio.clone();
+        let uncounted = !app.forecasts() && portfolio.years.iter().all(|year| year.citations == 0);
         let unscored =
             app.with_overview(|overview| overview.model.horizon(Default::default()).reason.clone());
         view! {
             {unscored.flatten().filter(|_| !app.forecasts()).map(caution)}
+            {uncounted.then(|| caution("The files hold no citation counts, so a 0 here means unknown."))}
             {tiles(&portfolio, app.forecasts())}
             {missing(&portfolio.missing)}
             {move || holdings(app, &shown.holdings)}
             <div class="halves">
-                {standings("By grant year", "all patents of the same age", &portfolio.years)}
-                <div class="halves">
-                    {competitors(&portfolio.competitors)}
-                    {standings("By class", "patents of the same class and age", &portfolio.classes[..portfolio.classes.len().min(MOST_CLASSES)])}
-                    {statuses(&portfolio.holdings)}
-                </div>
+                {standings("By grant year", "all patents of that age", &portfolio.years)}
+                {competitors(&portfolio.competitors)}
+                {standings("By class", "its class at that age", &portfolio.classes[..portfolio.classes.len().min(MOST_CLASSES)])}
+                {statuses(&portfolio.holdings)}
             </div>
         }
         .into_any()

@@ -6,6 +6,7 @@ mod server;
 use citecast_shared::{
     Contrast, Explanation, Horizon, Id, Later, Map, Neighbourhood, Overview, PatentDetail, PatentNumber,
     Percentiles, Portfolio, ReviewEvent, ReviewLog, SavedList, Shortlist, ShortlistQuery,
+    classifier::Categories,
 };
 
 pub use offline::Offline;
@@ -65,7 +66,8 @@ impl Source {
             Self::Server(server) => server.shortlist(&query).await,
             Self::Offline(offline) => {
                 let limit = query.limit.or(Some(ShortlistQuery::DEFAULT_LIMIT));
-                Ok(ShortlistQuery { limit, ..query }.select_entries(&offline.bundle.entries, &log))
+                Ok(ShortlistQuery { limit, ..query.clone() }
+                    .select_entries(&offline.entries(query.category.as_deref()), &log))
             }
         }
     }
@@ -118,6 +120,13 @@ impl Source {
         match self {
             Self::Server(server) => server.map(&query).await,
             Self::Offline(offline) => Ok(offline.map(&query, &log)),
+        }
+    }
+
+    pub async fn categories(&self) -> Result<Categories> {
+        match self {
+            Self::Server(server) => server.categories().await,
+            Self::Offline(offline) => Ok(offline.bundle.categories.clone()),
         }
     }
 

@@ -1,10 +1,10 @@
 //! The patents and decisions inside an offline bundle.
 
-use std::collections::BTreeMap;
+use std::{borrow::Cow, collections::BTreeMap};
 
 use citecast_shared::{
-    Bundle, Decisions, Explanation, Horizon, Later, Map, MapPoint, Neighbourhood, PatentDetail, PatentNumber,
-    Percentiles, ReviewLog, ShortlistQuery, SortKey,
+    Bundle, Decisions, Entry, Explanation, Horizon, Later, Map, MapPoint, Neighbourhood, PatentDetail,
+    PatentNumber, Percentiles, ReviewLog, ShortlistQuery, SortKey,
 };
 use leptos::prelude::document;
 use wasm_bindgen::prelude::*;
@@ -37,6 +37,12 @@ impl Offline {
         let json = serde_json::to_string(decisions).unwrap_throw().replace('<', "\\u003c");
         part(Decisions::ELEMENT).set_text_content(Some(&json));
         format!("<!doctype html>{}", page.outer_html())
+    }
+
+    pub fn entries(&self, category: Option<&str>) -> Cow<'_, [Entry]> {
+        let Bundle { entries, categories, .. } = &self.bundle;
+        let members = entries.iter().filter(|entry| categories.admit(category, &entry.detail.patent_id));
+        if category.is_some() { members.cloned().collect() } else { entries.into() }
     }
 
     pub(super) fn patent(&self, patent: &PatentNumber) -> Result<&PatentDetail> {
@@ -75,7 +81,7 @@ impl Offline {
     pub(super) fn map(&self, query: &ShortlistQuery, log: &ReviewLog) -> Map {
         let best =
             ShortlistQuery { sort: SortKey::Score, reverse: false, offset: 0, limit: None, ..query.clone() };
-        let shortlist = best.select_entries(&self.bundle.entries, log);
+        let shortlist = best.select_entries(&self.entries(query.category.as_deref()), log);
         let whole: BTreeMap<_, _> =
             self.bundle.map.points.iter().map(|point| (&point.patent_id, point)).collect();
         let points = shortlist.rows.iter().filter_map(|row| {

@@ -1,4 +1,6 @@
-//! The HTTP API. Every request that the app makes is in this file.
+//! The HTTP API. Every request that the app makes is in this module.
+
+mod search;
 
 use std::time::Duration;
 

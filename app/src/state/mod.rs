@@ -8,7 +8,9 @@ mod shelf;
 
 use std::{sync::Arc, time::Duration};
 
-use citecast_shared::{Horizon, Id, Issuer, Job, JobState, Overview, SavedList, Task};
+use citecast_shared::{
+    Horizon, Id, Issuer, Job, JobState, Overview, SavedList, Task, classifier::Categories,
+};
 use leptos::{prelude::*, task::spawn_local};
 
 pub use remote::Remote;
@@ -28,6 +30,7 @@ pub struct App {
     pub router: Router,
     pub overview: Remote<Option<Overview>>,
     pub lists: Remote<Vec<SavedList>>,
+    pub categories: Remote<Categories>,
     pub jobs: Remote<Vec<Job>>,
     /// The list whose decisions are on screen.
     pub list: Memo<Id>,
@@ -58,6 +61,7 @@ impl App {
             router,
             overview: Remote::once(|| source.overview()),
             lists: Remote::once(|| source.lists()),
+            categories: Remote::once(|| source.categories()),
             jobs: Remote::once(move || async move {
                 if let Some(server) = source.server() { server.jobs().await } else { Ok(Vec::new()) }
             }),
@@ -158,7 +162,9 @@ impl App {
 pub fn home(source: &Source, page: Page) -> Route {
     let mut route =
         source.offline().map_or(Route::to(page), |offline| Route::of_list(page, &offline.bundle.list));
-    route.query.all_years = page == Page::Map;
+    if page == Page::Map {
+        (route.query.all_years, route.query.group) = (true, false);
+    }
     route
 }
 

@@ -8,7 +8,7 @@ fn entries() -> Vec<Entry> {
     let entry = |n: u32| {
         let forecast = json!({"horizon": 3, "score": n, "percentile": 10 * n, "terms": []});
         let detail = json!({
-            "patent_id": format!("700000{n}"), "title": ["Ölpumpe", "Valve"][n as usize % 2], "abstract": "For engines.",
+            "patent_id": format!("700000{n}"), "title": (["Ölpumpe", "Valve"][n as usize % 2]), "abstract": "For engines.",
             "granted": format!("2021-03-0{n}"), "owners": [], "inventors": [], "classes": [], "claims": [],
             "references": 0, "citations_so_far": 0, "in_training": false, "forecasts": [forecast], "outcomes": [],
         });

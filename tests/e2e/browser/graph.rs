@@ -68,7 +68,7 @@ fn draws_with(backend: &str, flags: &[&str]) {
     let site = Site::scored();
     let server = site.serve();
     let (tab, _) = open(&server, flags);
-    tab.until(&format!("$('.graph').dataset.backend == '{backend}'"));
+    tab.until(&format!("$('.graph')?.dataset.backend == '{backend}'"));
     tab.until("$$('.graph canvas').every(canvas => canvas.width == 2 * canvas.clientWidth)");
 
     set_threshold(&tab, 0.0);
@@ -159,7 +159,7 @@ fn later_grants_are_drawn_on_request_and_marked_as_unknown_to_the_forecast() {
     let percentiles: Percentiles = server.get(&format!("/percentiles?patents={patent}"));
     tab.sees(".legend", "Low forecast");
     assert!(percentiles[&patent.parse().unwrap()][0].is_some());
-    tab.until("$('.graph').dataset.backend");
+    tab.until("$('.graph')?.dataset.backend");
     assert!(drawn(&tab, CITING).is_empty());
 
     tab.press(&["c"]);
@@ -180,7 +180,7 @@ fn a_lost_context_leaves_the_table() {
     let site = Site::scored();
     let server = site.serve();
     let (tab, explanation) = open(&server, WEBGL2);
-    tab.until("$('.graph').dataset.backend");
+    tab.until("$('.graph')?.dataset.backend");
     tab.run("$('.graph canvas').getContext('webgl2').getExtension('WEBGL_lose_context').loseContext()");
     tab.until(&format!("$$('.links tbody tr').length == {}", explanation.neighbourhood.edges.len()));
     tab.press(&["j"]);

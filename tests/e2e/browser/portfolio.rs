@@ -7,9 +7,12 @@ use citecast_shared::{Decisions, SavedList, Shortlist, Verdict};
 use super::{
     review::{NOTE, decide_unaware, first_decision, is, server_has},
     shortlist,
-    tab::{Tab, WEBGL2},
+    tab::{NO_GRAPHICS, Tab, WEBGL2},
 };
-use crate::harness::{MARKUP_PATENT, MARKUP_TITLE, Site};
+use crate::{
+    exports::write_lens_export,
+    harness::{MARKUP_PATENT, MARKUP_TITLE, Site},
+};
 
 #[test]
 fn a_portfolio_goes_offline_and_its_decisions_come_back() {
@@ -90,4 +93,20 @@ fn a_portfolio_goes_offline_and_its_decisions_come_back() {
     tab.click("a", "Settle 1 conflict");
     tab.sees(".conflicting", "Keep Manager");
     tab.sees(".conflicting", "Maybe Second reviewer");
+}
+
+#[test]
+fn one_owners_export_shows_legal_status_and_makes_no_cohort_claim() {
+    let site = Site::empty();
+    let patents = write_lens_export(&site);
+    let server = site.serve();
+    let tab = Tab::open(&server.url, NO_GRAPHICS);
+    tab.upload("#upload", &[site.path("lens.csv")]);
+    tab.sees(".shortlist .caution", "There is no forecast");
+    tab.until("$('[data-patent]') && !$('.outlook')");
+    tab.click("nav a", "Portfolio");
+    tab.sees(".tiles", &format!("{patents} of {patents}"));
+    tab.sees(".card", "active40expired20");
+    tab.until("$$('.fee').filter(cell => cell.textContent == 'Not in force').length == 20");
+    tab.until("!/average|Top \\d|for its age/i.test($('main').innerText)");
 }

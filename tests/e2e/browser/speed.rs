@@ -56,7 +56,7 @@ fn speed() {
     tab.run(include_str!("speed.js"));
     println!("key press to neighbourhood: {:.0} ms", median(tab.eval::<Vec<f64>>("stepTimes(15)")));
     for (nodes, edges) in [(20, 32), (5000, 25000)] {
-        let times: Vec<f64> = tab.eval(&format!("frameTimes({nodes}, {edges}, 15)"));
+        let times: Vec<f64> = tab.eval(&format!("frameTimes({nodes}, {edges}, 9)"));
         println!("CPU per frame, {nodes} nodes and {edges} edges: {:.1} ms", median(times));
     }
 

@@ -59,6 +59,8 @@ pub fn pane(evidence: Evidence) -> impl IntoView {
             move |choice| router.amend(|route| route.view.colour = choice),
         )
     };
+    // Starting the graphics holds the page up, so it waits until the shortlist is on screen.
+    let drawn = Memo::new(move |_| drawable.get() && evidence.explored.read().is_some());
     let expanded = move || !router.view.read().expand.is_empty();
     // The canvas stays in place under these, because making another takes a moment.
     let cover = move || {
@@ -88,7 +90,7 @@ pub fn pane(evidence: Evidence) -> impl IntoView {
             {later_switches(app, evidence)}
             {move || (!drawable.get()).then(|| caution("This browser cannot draw the graph, so the same links are shown as a table."))}
             <div class="stage">
-                {move || drawable.get().then(|| view! { <div class="picture" inert=as_table>{graph(evidence, true)}{legend(evidence)}</div> })}
+                {move || drawn.get().then(|| view! { <div class="picture" inert=as_table>{graph(evidence, true)}{legend(evidence)}</div> })}
                 {cover}
             </div>
             {diagnostics(evidence)}
