@@ -148,6 +148,7 @@ fn updates_compute_only_the_new_patents_and_agree_with_one_import_under_the_same
     at_once.ok(&["import", text(&tables())]);
     at_once.ok(&["model", "import", text(&site.path("model.safetensors"))]);
     assert_close(&before, &at_once.scores());
+    assert!(!at_once.run(&["run"]).stderr.contains("Back-test"), "no local record for an imported model");
 
     let artefacts = site.artefacts("");
     assert!(update(&site, &weeks).stderr.contains("Nothing newer"));

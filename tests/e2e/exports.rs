@@ -11,7 +11,7 @@ use crate::{
 };
 
 /// Every fifteenth patent, as one owner's Lens export.
-fn write_lens_export(site: &Site) -> usize {
+pub fn write_lens_export(site: &Site) -> usize {
     let rows: Vec<_> = CORPUS.rows().step_by(15).collect();
     let patent = |row: &_| CORPUS.patent(*row);
     let sheet = Sheet::of(
@@ -49,7 +49,20 @@ fn one_owners_export_gives_a_portfolio_and_no_cohort_claim() {
     assert!(rows.as_array().unwrap().iter().map(|row| &row["score"]).all(|score| score.is_null()));
     assert_eq!(rows.as_array().unwrap().len(), patents);
     assert!(site.error(&["explain", holdings[0]["patent_id"].as_str().unwrap()]).contains("several owners"));
+    assert_eq!(site.json(&["status"])["scored"], false);
     assert!(site.error(&["model", "export", "model.safetensors"]).contains("no model"));
+}
+
+#[test]
+fn an_export_without_citations_does_not_call_its_patents_uncited() {
+    let site = Site::empty();
+    fs::write(
+        site.path("own.csv"),
+        "Number,Granted,Title\n7000001,2010-01-05,Pump\n7000002,2011-01-04,Fan\n",
+    )
+    .unwrap();
+    assert!(site.run(&["run", "own.csv"]).stderr.contains("unknown, not zero"));
+    assert!(site.json(&["portfolio"])[0]["citations_so_far"].is_null());
 }
 
 #[test]

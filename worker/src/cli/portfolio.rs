@@ -16,6 +16,7 @@ use crate::query::Release;
 
 /// Numbers that `portfolio` and `bundle` name as not scored; the app shows them all.
 const MISSING_SHOWN: usize = 20;
+pub const UNKNOWN_CITATIONS: &str = "Citations are unknown, not zero: the imported files hold none.";
 
 #[derive(Args)]
 #[group(multiple = false)]
@@ -49,7 +50,10 @@ pub fn print_all(session: &Session, release: &Release, most: usize) -> Result<()
     print(session, release, &holdings, most)?;
     let note = |text: &str| session.progress.note(text);
     if holdings.len() > most {
-        note(&format!("These are the {most} most cited; `citecast portfolio` prints all."));
+        note(&format!("These are {most} of {}; `citecast portfolio` prints all.", holdings.len()));
+    }
+    if !knows_citations(release) {
+        note(UNKNOWN_CITATIONS);
     }
     let reason = release.model().card().horizon(Horizon::Three).reason.as_deref().unwrap_or_default();
     note(&format!("No forecast, and no comparison with a cohort. {reason}"));
@@ -59,15 +63,20 @@ pub fn print_all(session: &Session, release: &Release, most: usize) -> Result<()
     Ok(())
 }
 
+pub fn knows_citations(release: &Release) -> bool {
+    let corpus = release.corpus();
+    corpus.citation_count() > 0 || corpus.rows().any(|row| corpus.hindsight(row).cited_by.is_some())
+}
+
 fn print(session: &Session, release: &Release, holdings: &[Holding], most: usize) -> Result<()> {
-    let today = Utc::now().date_naive();
+    let (today, cited) = (Utc::now().date_naive(), knows_citations(release));
     let sheet = Sheet::of(
         &holdings[..most.min(holdings.len())],
         &[
             ("patent_id", &|holding| (&holding.patent_id).into()),
             ("granted", &|holding| holding.granted.into()),
             ("status", &|holding| holding.status.as_deref().into()),
-            ("citations_so_far", &|holding| holding.citations_so_far.into()),
+            ("citations_so_far", &|holding| cited.then_some(holding.citations_so_far).into()),
             ("citation_percentile", &|holding| holding.citation_percentile.into()),
             ("outlook_percentile", &|holding| holding.outlook_percentile.into()),
             ("forecast_percentile", &|holding| holding.forecast_percentile.into()),
@@ -77,15 +86,20 @@ fn print(session: &Session, release: &Release, holdings: &[Holding], most: usize
     )
     .marked(release.corpus().is_invented());
     let text = || {
-        let by_age = totals(holdings, "granted", |holding| Some(holding.granted.year().to_string()));
-        let by_status = totals(holdings, "status", |holding| holding.status.clone());
+        let by_age = totals(holdings, cited, "granted", |holding| Some(holding.granted.year().to_string()));
+        let by_status = totals(holdings, cited, "status", |holding| holding.status.clone());
         let tables = [&sheet, &by_age, &by_status].into_iter().filter(|table| !table.rows.is_empty());
         tables.map(|table| output::table(table, &[])).collect::<Vec<_>>().join("\n\n")
     };
     Ok(session.options.format.print(&sheet, &sheet, text)?)
 }
 
-fn totals(holdings: &[Holding], column: &'static str, name: fn(&Holding) -> Option<String>) -> Sheet {
+fn totals(
+    holdings: &[Holding],
+    cited: bool,
+    column: &'static str,
+    name: fn(&Holding) -> Option<String>,
+) -> Sheet {
     let mut groups = BTreeMap::<String, (u32, u32)>::new();
     for (name, holding) in holdings.iter().filter_map(|holding| Some((name(holding)?, holding))) {
         let (patents, citations) = groups.entry(name).or_default();
@@ -97,7 +111,7 @@ fn totals(holdings: &[Holding], column: &'static str, name: fn(&Holding) -> Opti
         &[
             (column, &|(name, _)| name.as_str().into()),
             ("patents", &|&(_, (patents, _))| patents.into()),
-            ("citations_so_far", &|&(_, (_, citations))| citations.into()),
+            ("citations_so_far", &|&(_, (_, citations))| cited.then_some(citations).into()),
         ],
     )
 }

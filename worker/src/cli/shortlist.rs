@@ -8,8 +8,8 @@ use citecast_shared::{Cell, Horizon, Id, ListSource, NewList, ReviewFilter, Shee
 use citecast_store::Digest;
 use clap::Args;
 
-use super::{Session, backtest, one_of, output};
-use crate::{export, query::Release, stages::Edition};
+use super::{Session, backtest, one_of, output, portfolio};
+use crate::{export, query::Release};
 
 const BRIEF: [&str; 9] =
     ["rank", "patent_id", "granted", "score", "probability", "verdict", "class", "owner", "title"];
@@ -190,19 +190,18 @@ fn caveats(release: &Release, horizon: Horizon, sheet: &Sheet) -> Result<Vec<Str
     let card = release.model().card();
     let fitted = sheet.columns.iter().position(|&name| name == "in_training");
     let fitted = fitted.is_some_and(|place| sheet.rows.iter().any(|row| row[place] == Cell::Flag(true)));
-    if !release.model().card().forecasts() {
-        return Ok(Vec::from_iter(
-            card.horizon(horizon).reason.iter().map(|why| format!("No forecast. {why}")),
-        ));
+    let unknown = (!portfolio::knows_citations(release)).then(|| portfolio::UNKNOWN_CITATIONS.to_owned());
+    if !card.forecasts() {
+        let reason = card.horizon(horizon).reason.as_ref().map(|reason| format!("No forecast. {reason}"));
+        return Ok(reason.into_iter().chain(unknown).collect());
     }
-    let pinned = Edition::model(release.store())?
-        .filter(|kept| release.pipeline.recipe.pinned.as_ref() == Some(&kept.id));
-    let is_imported = pinned.as_ref().is_some_and(|kept| kept.imported);
+    let (pinned, is_imported) = (release.pipeline.pinned_model()?, release.pipeline.has_imported_model()?);
     let caveats = [
         Some(format!("{horizon}-year forecast by {}, dated {}.", card.name, card.dated)),
         card.horizon(horizon).reason.as_ref().map(|reason| format!("Uncalibrated: {reason}")),
         card.retrospective
             .then(|| "Retrospective: the model learned from undated citation totals.".to_owned()),
+        unknown,
         pinned.map(|kept| {
             format!("The model {} is pinned; `citecast run --retrain` trains a new one.", kept.short_id())
         }),
@@ -213,7 +212,7 @@ fn caveats(release: &Release, horizon: Horizon, sheet: &Sheet) -> Result<Vec<Str
         (fitted && !is_imported).then(|| {
             "The model learned from some of these patents: their scores are a fit, not a forecast.".to_owned()
         }),
-        release.pipeline.track_record(horizon)?.filter(|_| !is_imported).as_ref().map(backtest::in_words),
+        release.pipeline.track_record(horizon)?.as_ref().map(backtest::in_words),
     ];
     Ok(caveats.into_iter().flatten().collect())
 }

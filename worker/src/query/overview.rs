@@ -36,6 +36,7 @@ impl Status {
         let Some(corpus) = CorpusVersion::current(store)? else { return Ok(Self::default()) };
         let live = Edition::live(store)?;
         let recipe = live.as_ref().map(|live| &live.recipe);
+        let model = Edition::model(store)?;
         Ok(Self {
             patents: corpus.patents,
             applications: corpus.applications,
@@ -44,9 +45,9 @@ impl Status {
             last_grant: corpus.last_grant,
             observed_until: Some(corpus.observed_until),
             invented: corpus.invented,
-            scored: live.as_ref().is_some_and(|live| live.corpus.key == corpus.key),
+            scored: model.is_some() && live.as_ref().is_some_and(|live| live.corpus.key == corpus.key),
             encoder: recipe.map(|recipe| recipe.encoder.clone()),
-            model: recipe.map(|recipe| recipe.settings.kind.to_string()),
+            model: model.map(|kept| kept.recipe.settings.kind.to_string()),
             cohort: recipe.map(|recipe| recipe.settings.cohort),
         })
     }

@@ -98,8 +98,11 @@ impl Pipeline {
         Ok((backtest::evaluate_outlook(corpus, settings, day, &rated), rated))
     }
 
-    /// The latest back-test of this corpus and recipe.
+    /// The latest back-test of this corpus and recipe. It says nothing of a model that was trained elsewhere.
     pub fn track_record(&self, horizon: Horizon) -> Result<Option<TrackRecord>> {
+        if self.has_imported_model()? {
+            return Ok(None);
+        }
         Ok(self.store.pointer(&self.track_record_pointer(horizon))?)
     }
 
@@ -107,6 +110,7 @@ impl Pipeline {
     pub fn lacks_track_record(&self) -> Result<bool> {
         let horizon = Horizon::default();
         Ok(!self.corpus().is_invented()
+            && !self.has_imported_model()?
             && self.track_record(horizon)?.is_none()
             && !self.default_test_years(horizon).is_empty())
     }

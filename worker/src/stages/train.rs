@@ -39,8 +39,7 @@ impl Pipeline {
         if corpus.is_empty() {
             return Err(Error::NoPatents);
         }
-        if let Some(id) = &self.recipe.pinned {
-            let kept = KeptModel::find(&self.store, &id.to_string())?;
+        if let Some(kept) = self.pinned_model()? {
             kept.admit(corpus.is_invented())?;
             return self.open(&kept.read(&self.store)?);
         }
@@ -52,6 +51,14 @@ impl Pipeline {
         let trained = self.open(&file)?;
         KeptModel::new(&trained, &self.recipe, corpus.is_invented()).keep(&self.store, file)?;
         Ok(trained)
+    }
+
+    pub fn pinned_model(&self) -> Result<Option<KeptModel>> {
+        self.recipe.pinned.as_ref().map(|id| KeptModel::find(&self.store, &id.to_string())).transpose()
+    }
+
+    pub fn has_imported_model(&self) -> Result<bool> {
+        Ok(self.pinned_model()?.is_some_and(|kept| kept.imported))
     }
 
     pub(super) fn model(&self, dated: NaiveDate, progress: &Progress) -> Result<Trained> {
