@@ -119,6 +119,7 @@ impl Pipeline {
             recipe: Recipe { settings, ..self.recipe.clone() },
             device: self.device,
             device_description: Mutex::default(),
+            searchable: Default::default(),
             inputs: Mutex::new(Some(self.inputs(progress)?)),
         })
     }

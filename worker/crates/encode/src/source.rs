@@ -69,7 +69,6 @@ fn is_hub_name(name: &str) -> bool {
     name.split('/').count() <= 2 && name.split('/').all(is_word)
 }
 
-#[expect(clippy::result_large_err, reason = "the hub client's own error")]
 fn cached(hub: &HFRepositorySync<RepoTypeModel>, file: &str) -> Result<PathBuf, HFError> {
     hub.download_file().filename(file).local_files_only(true).send()
 }

@@ -50,7 +50,7 @@ pub fn outlook(inputs: &Inputs, day: NaiveDate, settings: &Settings) -> Result<V
     let (scaler, weights) = train(inputs, day, settings);
     let today = Standing::new(inputs, day);
     let rows: Vec<_> = today.known.past.rows().collect();
-    let score = |&row: &Row| weights.scores(&Features::new(scaler.apply(today.facts(row)), Vec::new()))[0];
+    let score = |&row: &Row| weights.scores(&features(&scaler, today.facts(row), today.doubt(row)))[0];
     let scores: Vec<_> = rows.par_iter().map(score).collect();
     let cited: Vec<_> = rows.iter().map(|&row| today.known.record(row).surprise()).collect();
 
@@ -68,13 +68,14 @@ pub fn outlook(inputs: &Inputs, day: NaiveDate, settings: &Settings) -> Result<V
 }
 
 fn train(inputs: &Inputs, day: NaiveDate, settings: &Settings) -> (Scaler, Weights) {
-    let (mut facts, mut taught) = (Vec::new(), Vec::new());
+    let (mut facts, mut doubts, mut taught) = (Vec::new(), Vec::new(), Vec::new());
     for years in 1..=3 {
         let asked = day - Months::new(12 * years);
         let then = Standing::new(inputs, asked);
         let past = then.known.past;
         let rows: Vec<_> = past.rows().step_by(past.len().div_ceil(MOST_PATENTS).max(1)).collect();
         facts.par_extend(rows.par_iter().map(|&row| then.facts(row)));
+        doubts.extend(rows.iter().map(|&row| then.doubt(row)));
         let lessons = lessons(inputs.corpus(), day + Days::new(1), [window(asked); 3], &rows, settings);
         // Each day has its own cohorts.
         taught
@@ -86,10 +87,16 @@ fn train(inputs: &Inputs, day: NaiveDate, settings: &Settings) -> (Scaler, Weigh
     let columns: Vec<_> =
         std::iter::once(Column::INTERCEPT).chain(FACTS.iter().enumerate().map(column)).collect();
     let features: Vec<_> =
-        facts.into_iter().map(|facts| Features::new(scaler.apply(facts), Vec::new())).collect();
+        facts.into_iter().zip(doubts).map(|(facts, doubt)| features(&scaler, facts, doubt)).collect();
     let examples: Vec<_> = features.iter().zip(taught).collect();
     let weights = Weights::priors(columns.iter().copied()).fit(&columns, &examples, settings.lambda);
     (scaler, weights)
+}
+
+fn features(scaler: &Scaler, facts: Vec<f32>, doubt: f32) -> Features {
+    let mut facts = scaler.apply(facts);
+    facts[OWN_FACTS..].iter_mut().for_each(|fact| *fact *= doubt);
+    Features::new(facts, Vec::new())
 }
 
 /// The corpus at the end of one day.
@@ -102,6 +109,9 @@ struct Standing<'a> {
 
 /// A prior weight and a value.
 struct Fact(f32, fn(&Standing, Row) -> f32);
+
+/// The first facts are about the patent's own citations, and the rest about its surroundings.
+const OWN_FACTS: usize = 8;
 
 const FACTS: &[Fact] = &[
     Fact(0.5, |on, row| on.known.record(row).surprise()),
@@ -146,6 +156,12 @@ impl<'a> Standing<'a> {
 
     fn facts(&self, row: Row) -> Vec<f32> {
         FACTS.iter().map(|fact| (fact.1)(self, row)).collect()
+    }
+
+    /// How much the surroundings still count. As in a gamma-Poisson model, they are a prior worth one
+    /// citation, which the patent's own record outweighs as it has time to be cited.
+    fn doubt(&self, row: Row) -> f32 {
+        (1.0 + self.known.usual_citations(row)).recip()
     }
 
     fn citations(&self, row: Row) -> &'a [Citation] {

@@ -40,8 +40,8 @@ const MOST_CALIBRATING: usize = 8_000;
 const REFERENCE_PATENTS: usize = 2_000;
 /// Of the links that the cap allows, those that the fitted threshold keeps.
 const LINKS_KEPT: f32 = 0.8;
-/// A fit of the named terms counts as this many of the network's steps in the progress.
-const STEPS_PER_FIT: u64 = 20;
+/// For the progress: fitting the named terms on this many patents takes about one of the network's steps.
+const PATENTS_PER_STEP: usize = 250;
 
 /// 1 January of the newest grant year, so that all of that year's scores are forecasts.
 pub fn model_date(corpus: &Corpus) -> NaiveDate {
@@ -93,15 +93,15 @@ impl Model {
         let blueprint = blueprint(inputs, dated, &rows, settings);
 
         let steps = if settings.has_network() { training_steps(settings, learning) as u64 } else { 0 };
-        let done = Cell::new(0);
+        let (done, steps_per_fit) = (Cell::new(0), (10 + rows.len() / PATENTS_PER_STEP) as u64);
         let advance = |work| {
             done.set(done.get() + work);
-            progress(done.get(), steps + 3 * STEPS_PER_FIT);
+            progress(done.get(), steps + 3 * steps_per_fit);
         };
         let mut named =
             settings.has_named_terms().then(|| NamedFit::new(inputs, &blueprint, &rows, &lessons));
         named.iter_mut().for_each(|named| named.fit(learning));
-        advance(STEPS_PER_FIT);
+        advance(steps_per_fit);
 
         let example = |n| Example {
             row: rows[n],
@@ -116,7 +116,7 @@ impl Model {
         });
 
         named.iter_mut().for_each(|named| named.fit(rows.len()));
-        advance(STEPS_PER_FIT);
+        advance(steps_per_fit);
         let mut model = Self {
             card: ModelCard {
                 name: settings.model_name(),
@@ -140,7 +140,7 @@ impl Model {
         };
         model.set_reference(inputs);
         model.calibrate(inputs, held_out, &supports);
-        advance(STEPS_PER_FIT);
+        advance(steps_per_fit);
         Ok(model)
     }
 

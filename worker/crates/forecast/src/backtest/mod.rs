@@ -19,6 +19,9 @@ use crate::{
 /// The percentiles at which the bands start.
 const BANDS: [f32; 6] = [95.0, 90.0, 75.0, 50.0, 25.0, 0.0];
 
+/// A smaller cohort has no top tenth.
+const FEWEST_TESTED: usize = 20;
+
 /// A patent as its year's model rated it.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Rated {
@@ -42,11 +45,21 @@ pub fn closed_years(corpus: &Corpus, horizon: Horizon) -> Vec<i32> {
     years.into_iter().filter(|&year| check(corpus, year, horizon).is_ok()).collect()
 }
 
-/// Whether all of a year's windows have closed and a model can be trained on what came before.
+/// Whether all of a year's windows have closed, it is large enough, and a model can be trained on what came before.
 pub fn check(corpus: &Corpus, year: i32, horizon: Horizon) -> Result<(), Error> {
     let last = last_grant(corpus, year)?;
-    if !is_retrospective(corpus) {
+    let (mut tested, mut fewest) = (rows(corpus, year), FEWEST_TESTED);
+    if is_retrospective(corpus) {
+        tested.retain(|&row| corpus.hindsight(row).cited_by.is_some());
+        // Totals are compared within a quarter.
+        fewest *= 4;
+    } else {
         check_closed(corpus, year, horizon, last)?;
+    }
+    if tested.len() < fewest {
+        let reason =
+            format!("it has {} grants with known citations, and a test needs {fewest}", tested.len());
+        return Err(Error::Untestable { year, reason });
     }
     check_trainable(corpus, model_date(year))
         .map_err(|error| Error::Untestable { year, reason: error.to_string() })

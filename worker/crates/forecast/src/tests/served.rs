@@ -81,6 +81,8 @@ fn too_little_data_is_refused_with_the_cause() {
         check_trainable(&uncited, day("2024-01-01")),
         Err(Error::TooFewCitations { found: 0, .. })
     ));
+    let thin = backtest::check(&invent(200, 7), 2015, Horizon::Three).unwrap_err().to_string();
+    assert!(thin.ends_with("and a test needs 20"), "{thin}");
     let open = backtest::check(&corpus, 2023, Horizon::Three).unwrap_err().to_string();
     assert!(open.starts_with("2023 cannot be back-tested: its last 3-year window closes on 2026-"), "{open}");
 }
