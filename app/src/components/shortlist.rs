@@ -90,8 +90,7 @@ fn cautions(app: App, in_training: bool) -> Vec<AnyView> {
             wording::day(list.observed_until)
         )
     });
-    let fitted = in_training
-        .then(|| "“Fit” marks patents that the model learned from.".into());
+    let fitted = in_training.then(|| "“Fit” marks patents that the model learned from.".into());
     let chance = app.with_issuer(|issuer| issuer.track_record.is_some_and(|record| !record.beats_chance()));
     let chance = (chance == Some(true)).then(|| wording::CHANCE.to_owned());
     let unscored = (!app.forecasts()).then(|| "There is no forecast, so the most cited come first.".into());

@@ -29,6 +29,8 @@ fn open(server: &Server, flags: &[&str]) -> (Tab, Explanation) {
         ".figures",
         &format!("{} of {}", explanation.diagnostics.edges, explanation.neighbourhood.edges.len()),
     );
+    // These rows take room from the graph when they arrive.
+    tab.sees(".figures", "Least cited");
     (tab, explanation)
 }
 
