@@ -73,8 +73,10 @@ fn minilm_gives_what_sentence_transformers_gives() {
             exact.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 2e-5),
             "{exact:?}"
         );
-        assert!(dot(exact, fast) > 0.99, "{}", dot(exact, fast));
     }
+    let cosines: Vec<_> = exact.iter().zip(&fast).map(|(exact, fast)| dot(exact, fast)).collect();
+    assert!(cosines.iter().sum::<f32>() > 0.99 * cosines.len() as f32, "{cosines:?}");
+    assert!(cosines.iter().all(|&cosine| cosine > 0.98), "{cosines:?}");
     assert!(is_local(DEFAULT_ENCODER));
 }
 

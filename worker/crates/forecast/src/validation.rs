@@ -46,7 +46,7 @@ mod tests {
     fn patents() -> Vec<(f32, Observation)> {
         let seen = |high: bool| Observation {
             count: high.into(),
-            exposure: 0.4,
+            exposure: 0.5,
             highly_cited: Some(high),
             base_rate: 0.1,
         };
@@ -62,7 +62,7 @@ mod tests {
 
     #[test]
     fn a_hit_rate_needs_enough_exposure() {
-        assert!((hit_rate(&patents()).unwrap().value - 0.8).abs() < 1e-5);
+        assert!((hit_rate(&patents()).unwrap().value - 8.0 / 12.5).abs() < 1e-5);
         assert_eq!(hit_rate(&patents()[..90]), None);
     }
 }

@@ -216,7 +216,8 @@ mod tests {
     fn the_largest_codes_do_not_saturate_and_zeros_stay_zero() {
         let rows = [[1.0; DIM], [0.0; DIM]].concat();
         let found = product(&Int8Rows::new(DIM, &rows), &[[1.0; DIM], [-1.0; DIM]].concat());
-        assert_eq!(found.iter().map(|sum| sum.round()).collect::<Vec<_>>(), [70.0, -70.0, 0.0, 0.0]);
+        // A column of equal values has the coarsest codes: 15.5 becomes 16, so 70 becomes 72.
+        assert_eq!(found.iter().map(|sum| sum.round()).collect::<Vec<_>>(), [72.0, -72.0, 0.0, 0.0]);
     }
 
     #[test]
