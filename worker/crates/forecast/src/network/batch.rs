@@ -31,7 +31,9 @@ impl<B: Backend> Batch<B> {
             for (node, slot) in case.subgraph.nodes.iter().zip(first..) {
                 text[slot * blueprint.text_dim..][..blueprint.text_dim]
                     .copy_from_slice(&case.vector(node.row));
-                nodes[slot] = attributes(case, node);
+                if kind != ModelKind::Mlp {
+                    nodes[slot] = attributes(case, node);
+                }
             }
         }
         Self {
