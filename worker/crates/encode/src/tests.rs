@@ -68,7 +68,7 @@ fn minilm_gives_what_sentence_transformers_gives() {
     let texts = [&TEXTS[..], &[&long]].concat();
     let [exact, fast] = [Precision::Exact, Precision::Fast]
         .map(|precision| encode(&Encoder::open(DEFAULT_ENCODER, precision, Device::Cpu).unwrap(), &texts));
-    for ((exact, fast), expected) in exact.iter().zip(&fast).zip(expected) {
+    for (exact, expected) in exact.iter().zip(expected) {
         assert!(
             exact.iter().zip(expected).all(|(found, expected)| (found - expected).abs() < 2e-5),
             "{exact:?}"
