@@ -2,17 +2,19 @@
 
 use serde::{Deserialize, Serialize};
 
-use crate::{Horizon, Id, PatentNumber};
+use crate::{Cell, Horizon, Id, PatentNumber};
 
 pub const ROOT: &str = "/api/v1";
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::IntoParams))]
 #[serde(default)]
 pub struct HorizonQuery {
     pub horizon: Horizon,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::IntoParams))]
 #[serde(default)]
 pub struct ListQuery {
     /// [`Id::desk`] unless given.
@@ -20,13 +22,25 @@ pub struct ListQuery {
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::IntoParams))]
 pub struct PatentsQuery {
+    /// With spaces between them.
     #[serde(with = "spaced")]
+    #[cfg_attr(feature = "utoipa", param(value_type = String))]
     pub patents: Vec<PatentNumber>,
+}
+
+/// A [`Sheet`](crate::Sheet) with its columns in order, so that a client can print it as the server would.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
+pub struct Table {
+    pub columns: Vec<String>,
+    pub rows: Vec<Vec<Cell>>,
 }
 
 /// The body of every answer that is not 2xx.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct ErrorBody {
     pub error: String,
 }

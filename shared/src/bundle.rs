@@ -40,6 +40,7 @@ impl Bundle {
 
 /// Decisions on their way to or from a server: a JSON file, a request, or an element of a bundle.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Decisions {
     pub version: Version,
     pub events: Vec<ReviewEvent>,
@@ -62,6 +63,7 @@ impl Decisions {
 
 /// The version of both formats. Reading a newer one fails.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Version(u32);
 
 impl Default for Version {

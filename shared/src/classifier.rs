@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Cell, Id, PatentNumber, Sheet, ShortlistRow, search::Document};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct NewClassifier {
     pub id: Id,
     pub name: String,
@@ -18,6 +19,7 @@ pub struct NewClassifier {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Method {
     /// Logistic regression.
@@ -38,6 +40,7 @@ impl Method {
 
 /// Replaces any earlier label of the same patent or text.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct Label {
     pub patent_id: Option<PatentNumber>,
@@ -50,6 +53,7 @@ pub struct Label {
 
 /// The text of a CSV or TSV file of labels.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 #[serde(default, deny_unknown_fields)]
 pub struct LabelFile {
     pub content: String,
@@ -57,6 +61,7 @@ pub struct LabelFile {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct ClassifierSummary {
     pub id: Id,
     pub name: String,
@@ -71,6 +76,7 @@ pub struct ClassifierSummary {
 
 /// A classifier, trained on its labels as they are now.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Classifier {
     #[serde(flatten)]
     pub summary: ClassifierSummary,
@@ -83,6 +89,7 @@ pub struct Classifier {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Fit {
     pub threshold: f32,
     /// Cross-validated on the labels; absent while there are too few of both kinds.
@@ -99,6 +106,7 @@ pub struct Fit {
 
 /// Micro-averaged over the categories.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Quality {
     pub precision: f32,
     pub recall: f32,
@@ -106,6 +114,7 @@ pub struct Quality {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Classified {
     #[serde(flatten)]
     pub document: Document,
@@ -118,6 +127,7 @@ pub struct Classified {
 
 /// The members of each category, as they were when its classifier was last applied.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Categories(pub BTreeMap<String, BTreeSet<PatentNumber>>);
 
 impl Categories {

@@ -6,6 +6,7 @@ use crate::{Diagnostics, Explanation, Horizon};
 
 /// Samples of the newest grant year whose windows have closed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Contrast {
     pub horizon: Horizon,
     pub year: i32,
@@ -17,6 +18,7 @@ pub struct Contrast {
 
 /// For each patent, the two ends and the mask of each of its edges. It names no patent.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct EvidenceGroup(Vec<Vec<(u32, u32, f32)>>);
 
 impl EvidenceGroup {

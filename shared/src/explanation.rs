@@ -7,6 +7,7 @@ use crate::{Diagnostics, Horizon, PatentNumber};
 
 /// The sampled subgraph that the model read for one patent.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Neighbourhood {
     /// The patent itself, then grants that are all earlier than it.
     pub nodes: Vec<Node>,
@@ -25,6 +26,7 @@ impl Neighbourhood {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Node {
     pub patent_id: PatentNumber,
     pub title: String,
@@ -41,6 +43,7 @@ pub struct Node {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Edge {
     /// The later grant, as a position in `nodes`.
     pub source: u32,
@@ -54,6 +57,7 @@ pub struct Edge {
 
 /// Equations 19–23 of the GraphGPT-Patent paper.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct EdgeFactors {
     /// Cosine of the two texts' vectors.
     pub similarity: f32,
@@ -69,6 +73,7 @@ pub struct EdgeFactors {
 
 /// A neighbourhood in which every edge has its mask.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Explanation {
     pub patent_id: PatentNumber,
     pub horizon: Horizon,
@@ -84,6 +89,7 @@ pub struct Explanation {
 
 /// A reason to give the evidence less weight.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Caveat {
     OwnNearCopies,
@@ -101,6 +107,7 @@ impl Caveat {
 
 /// The served score, recomputed with edges cut, to show that the evidence carries it.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Fidelity {
     pub score: f32,
     pub with_evidence_only: f32,

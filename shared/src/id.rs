@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 /// Whoever creates a thing makes its id, at random. A request can then be repeated without harm, and
 /// work done offline needs no server.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema), schema(value_type = String))]
 #[serde(into = "String", try_from = "String")]
 pub struct Id(Box<str>);
 

@@ -6,6 +6,7 @@ use crate::Node;
 
 /// The nodes' `citations` are all those received so far.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Later {
     /// The first to cite it, those in the corpus before the others. The others have only a number and a date.
     pub citing: Vec<Node>,

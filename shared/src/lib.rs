@@ -3,6 +3,7 @@
 //!
 //! Builds for wasm32 and native, and does no I/O.
 
+pub mod access;
 pub mod api;
 mod bundle;
 pub mod classifier;
@@ -21,6 +22,8 @@ mod model;
 mod number;
 mod patent;
 mod review;
+#[cfg(feature = "utoipa")]
+mod schema;
 pub mod search;
 mod selection;
 mod sheet;

@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Id, MaintenanceFee, PatentDetail, PatentNumber, ShortlistQuery};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct NewList {
     pub id: Id,
     pub name: String,
@@ -13,6 +14,7 @@ pub struct NewList {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ListSource {
     /// Every page of this query. The rows and their forecasts stay as they were on the day.
@@ -24,6 +26,7 @@ pub enum ListSource {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct SavedList {
     pub id: Id,
     pub name: String,
@@ -59,6 +62,7 @@ pub struct Entry {
 
 /// How a list's patents have done so far, against the other patents of their age.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Portfolio {
     /// Highest `citation_percentile` first.
     pub holdings: Vec<Holding>,
@@ -73,6 +77,7 @@ pub struct Portfolio {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Holding {
     pub patent_id: PatentNumber,
     pub title: String,
@@ -116,6 +121,7 @@ impl Holding {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Missing {
     /// As the user wrote it.
     pub text: String,
@@ -124,6 +130,7 @@ pub struct Missing {
 
 /// The holdings of one grant year or class, against the corpus.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Standing {
     pub name: String,
     pub patents: u32,
@@ -134,6 +141,7 @@ pub struct Standing {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Competitor {
     pub owner: String,
     /// Holdings that have one of this owner's patents among their ten closest earlier grants.

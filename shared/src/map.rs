@@ -6,6 +6,7 @@ use serde::{Deserialize, Serialize};
 use crate::PatentNumber;
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Map {
     /// The rows of the query. When they are more than [`Self::MAX_POINTS`], the best-scoring are drawn.
     pub total: u32,
@@ -21,6 +22,7 @@ impl Map {
 
 /// Only closeness means anything: the axes and long distances do not.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct MapPoint {
     pub patent_id: PatentNumber,
     pub title: String,
@@ -39,6 +41,7 @@ pub struct MapPoint {
 
 /// A region of the map.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Topic {
     /// The words that set its titles apart.
     pub label: String,

@@ -7,6 +7,7 @@ use crate::{Horizon, track_record::f1};
 
 /// Which patents a patent is compared with when "highly cited" is decided.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum CohortRule {
     /// The same CPC class and grant year; small classes are pooled.
@@ -17,6 +18,7 @@ pub enum CohortRule {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct ModelCard {
     /// Such as `GraphGPT-Patent`.
     pub name: String,
@@ -45,6 +47,7 @@ impl ModelCard {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct HorizonCard {
     pub horizon: Horizon,
     pub status: HorizonStatus,
@@ -74,6 +77,7 @@ impl HorizonCard {
 
 /// How a list of the patents from one percentile up did, on patents held out of training.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct OperatingPoint {
     pub percentile: f32,
     pub recall: f32,
@@ -81,6 +85,7 @@ pub struct OperatingPoint {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum HorizonStatus {
     /// Scores come with probabilities.

@@ -17,6 +17,7 @@ use serde::{Deserialize, Serialize};
 /// US numbers are spelled as in PatentsView. Other offices keep the kind code, because they give
 /// an application and its grant the same number.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema), schema(value_type = String))]
 #[serde(into = "String", try_from = "String")]
 pub struct PatentNumber(EcoString);
 

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Horizon, PatentNumber};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct PatentDetail {
     pub patent_id: PatentNumber,
     pub title: String,
@@ -33,6 +34,7 @@ pub struct PatentDetail {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Forecast {
     pub horizon: Horizon,
     /// The sum of `terms`. Zero is a typical patent; higher means more citations are expected.
@@ -48,6 +50,7 @@ pub struct Forecast {
 pub type Percentiles = BTreeMap<PatentNumber, [Option<u8>; 3]>;
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Contribution {
     pub term: Term,
     pub value: f32,
@@ -55,6 +58,7 @@ pub struct Contribution {
 
 /// A named part of a score.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Term {
     Text,
@@ -112,6 +116,7 @@ impl Term {
 
 /// What happened in a window that has closed.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Outcome {
     pub horizon: Horizon,
     pub citations: u32,

@@ -13,6 +13,7 @@ use serde::{Deserialize, Serialize};
 use crate::{Id, PatentNumber};
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Verdict {
     Keep,
@@ -32,6 +33,7 @@ impl Verdict {
 
 /// Everything a reviewer says about a patent. The default says nothing.
 #[derive(Debug, Clone, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 #[serde(default)]
 pub struct Decision {
     pub verdict: Option<Verdict>,
@@ -40,13 +42,19 @@ pub struct Decision {
 }
 
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct ReviewEvent {
     pub id: Id,
     pub list: Id,
     pub patent_id: PatentNumber,
     #[serde(flatten)]
     pub decision: Decision,
+    /// Who recorded it. A server with sign-in puts the signed-in name here, whatever was sent.
+    #[serde(default)]
     pub reviewer: String,
+    /// The name that it was written under, if that was another: as in a colleague's offline copy.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub on_behalf_of: Option<String>,
     pub at: DateTime<Utc>,
     /// [`ReviewLog::head_ids`] as the writer saw them.
     #[serde(default)]
@@ -67,15 +75,45 @@ impl ReviewEvent {
     pub const MAX_NAME: usize = 100;
     pub const MAX_TAGS: usize = 50;
 
+    /// Makes `name` answer for it, and keeps the name that it was written under.
+    pub fn sign(&mut self, name: &str) {
+        self.on_behalf_of =
+            Some(self.writer().to_owned()).filter(|writer| !["", name].contains(&writer.trim()));
+        self.reviewer = name.to_owned();
+    }
+
+    /// Whether `other` is this event again, whoever signed either.
+    pub fn repeats(&self, other: &Self) -> bool {
+        let unsigned = |event: &Self| Self {
+            reviewer: event.writer().trim().to_owned(),
+            on_behalf_of: None,
+            ..event.clone()
+        };
+        unsigned(self) == unsigned(other)
+    }
+
+    /// Both names, as they are shown.
+    pub fn author(&self) -> String {
+        match &self.on_behalf_of {
+            Some(writer) => format!("{} for {writer}", self.reviewer),
+            None => self.reviewer.clone(),
+        }
+    }
+
+    fn writer(&self) -> &str {
+        self.on_behalf_of.as_ref().unwrap_or(&self.reviewer)
+    }
+
     pub fn check(&self) -> Result<(), InvalidEvent> {
         let Decision { note, tags, .. } = &self.decision;
+        let mut names = tags.iter().chain([&self.reviewer]).chain(&self.on_behalf_of);
         let problem = if self.reviewer.trim().is_empty() {
             "has no reviewer's name".to_owned()
         } else if note.chars().count() > Self::MAX_NOTE {
             format!("has a note of more than {} characters", Self::MAX_NOTE)
         } else if tags.len() > Self::MAX_TAGS {
             format!("has more than {} tags", Self::MAX_TAGS)
-        } else if tags.iter().chain([&self.reviewer]).any(|name| name.chars().count() > Self::MAX_NAME) {
+        } else if names.any(|name| name.chars().count() > Self::MAX_NAME) {
             format!("has a tag or name of more than {} characters", Self::MAX_NAME)
         } else {
             return Ok(());
@@ -164,6 +202,7 @@ impl FromIterator<ReviewEvent> for ReviewLog {
 
 /// The answer to posting events.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct MergeReport {
     pub added: u32,
     pub already_known: u32,
@@ -187,6 +226,7 @@ pub(crate) mod tests {
             patent_id,
             decision: Decision { verdict: Some(verdict), ..Decision::default() },
             reviewer: "A".into(),
+            on_behalf_of: None,
             at: DateTime::from_timestamp(second.into(), 0).unwrap(),
         }
     }
@@ -221,6 +261,17 @@ pub(crate) mod tests {
         let mut log = ReviewLog::default();
         log.merge([decide(&log, "7000001", Verdict::Keep, 1), decide(&log, "7000001", Verdict::Keep, 2)]);
         assert_eq!(verdicts(&log), [Verdict::Keep]);
+    }
+
+    #[test]
+    fn signing_names_the_signer_and_leaves_it_the_same_event() {
+        let written = decide(&ReviewLog::default(), "7000001", Verdict::Keep, 1);
+        let mut event = written.clone();
+        for (signer, author) in [("B", "B for A"), ("C", "C for A"), ("A", "A")] {
+            event.sign(signer);
+            assert_eq!((event.author().as_str(), event.repeats(&written)), (author, true));
+        }
+        assert!(!ReviewEvent { reviewer: "B".into(), ..event }.repeats(&written));
     }
 
     #[test]

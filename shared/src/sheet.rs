@@ -3,11 +3,12 @@
 use std::{collections::BTreeMap, fmt};
 
 use chrono::NaiveDate;
-use serde::{Serialize, Serializer};
+use serde::{Deserialize, Serialize, Serializer};
 
 use crate::{Holding, Horizon, Issuer, PatentNumber, ReviewEvent, ReviewLog, ShortlistRow};
 
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 #[serde(untagged)]
 pub enum Cell {
     Empty,
@@ -71,7 +72,7 @@ impl Sheet {
                 }),
                 ("note", &|row| current(row).map(|event| event.decision.note.as_str()).into()),
                 ("tags", &|row| Cell::list(current(row).iter().flat_map(|event| &event.decision.tags))),
-                ("reviewer", &|row| current(row).map(|event| event.reviewer.as_str()).into()),
+                ("reviewer", &|row| current(row).map(ReviewEvent::author).as_deref().into()),
                 ("decided_at", &|row| current(row).map(|event| event.at.to_string()).as_deref().into()),
                 ("conflicts", &|row| Cell::list(rivals(row).map(describe))),
                 ("model", &|row| row.score.map(|_| issuer.model).into()),
@@ -143,7 +144,7 @@ impl Sheet {
 fn describe(event: &ReviewEvent) -> String {
     let verdict = event.decision.verdict.map_or("undecided", |verdict| verdict.as_str());
     let tags = event.decision.tags.iter().map(|tag| format!(" #{tag}")).collect::<String>();
-    format!("{}: {verdict}{tags} {}", event.reviewer, event.decision.note).trim_end().to_owned()
+    format!("{}: {verdict}{tags} {}", event.author(), event.decision.note).trim_end().to_owned()
 }
 
 impl Serialize for Sheet {

@@ -7,6 +7,7 @@ use crate::{Horizon, Id, ModelCard, Outcome, PatentNumber, TrackRecord};
 
 /// Everything the app needs before it asks for a shortlist.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Overview {
     pub corpus: CorpusSummary,
     pub encoder: String,
@@ -16,6 +17,7 @@ pub struct Overview {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct CorpusSummary {
     pub patents: u32,
     pub citations: u64,
@@ -34,18 +36,21 @@ pub struct CorpusSummary {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct YearCount {
     pub year: i32,
     pub patents: u32,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Facet {
     pub name: String,
     pub patents: u32,
 }
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema, utoipa::IntoParams))]
 #[serde(default)]
 pub struct ShortlistQuery {
     /// A saved shortlist or portfolio: its patents and its decisions. Without it, the whole corpus and the
@@ -89,6 +94,7 @@ impl ShortlistQuery {
 }
 
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum SortKey {
     /// Highest first.
@@ -105,6 +111,7 @@ pub enum SortKey {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum ReviewFilter {
     Undecided,
@@ -116,6 +123,7 @@ pub enum ReviewFilter {
 
 /// The decisions on the rows within the review budget.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct ReviewProgress {
     pub patents: u32,
     pub keep: u32,
@@ -126,6 +134,7 @@ pub struct ReviewProgress {
 
 /// One page of a shortlist.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Shortlist {
     /// Patents that pass the filters.
     pub matches: u32,
@@ -136,6 +145,7 @@ pub struct Shortlist {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct ShortlistRow {
     /// Place by score among the matches, from 1, whatever the sort.
     pub rank: u32,

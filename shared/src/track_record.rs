@@ -7,6 +7,7 @@ use crate::{CohortRule, Horizon};
 
 /// A rolling back-test: each year is scored by a model dated 1 January of that year.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct TrackRecord {
     pub model: String,
     pub horizon: Horizon,
@@ -46,6 +47,7 @@ impl TrackRecord {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Metrics {
     pub auc: Estimate,
     pub average_precision: Estimate,
@@ -65,6 +67,7 @@ impl Metrics {
 
 /// What reviewing only the best-scoring part of each cohort would have found.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Gain {
     pub budget_percent: u32,
     pub recall: Estimate,
@@ -72,6 +75,7 @@ pub struct Gain {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Classification {
     pub precision: f32,
     pub recall: f32,
@@ -97,6 +101,7 @@ pub(crate) fn f1(precision: f32, recall: f32) -> f32 {
 
 /// A measurement and its 95% interval.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Estimate {
     pub value: f32,
     pub low: f32,
@@ -104,6 +109,7 @@ pub struct Estimate {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct YearRecord {
     pub year: i32,
     pub model_dated: NaiveDate,
@@ -114,6 +120,7 @@ pub struct YearRecord {
 
 /// The tested patents whose forecast percentile lay in one range.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Band {
     pub from_percentile: f32,
     pub to_percentile: f32,

@@ -20,6 +20,7 @@ pub fn event(id: &str, list: &Id, patent: &PatentNumber, verdict: Verdict, note:
         patent_id: patent.clone(),
         decision: Decision { verdict: Some(verdict), note: note.to_owned(), tags: Vec::new() },
         reviewer: format!("Reviewer {id}"),
+        on_behalf_of: None,
         at: "2026-01-05T09:00:00Z".parse().unwrap(),
         replaces: Vec::new(),
     }

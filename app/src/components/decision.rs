@@ -143,7 +143,7 @@ fn entry(event: &ReviewEvent) -> AnyView {
     view! {
         <div>
             <b class=verdict.map(Verdict::as_str)>{verdict.map_or("No verdict", |verdict| looks(verdict).0)}</b>
-            <span class="faint">{format!(" {} · {}", event.reviewer, browser::moment(event.at))}</span>
+            <span class="faint">{format!(" {} · {}", event.author(), browser::moment(event.at))}</span>
             {(!note.is_empty()).then(|| view! { <p>{note}</p> })}
             <div class="chips">{tags.into_iter().map(|tag| view! { <span class="chip">{tag}</span> }).collect_view()}</div>
         </div>

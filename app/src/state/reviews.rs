@@ -177,6 +177,7 @@ impl Reviews {
             patent_id,
             decision,
             reviewer: self.reviewer.get_untracked()?,
+            on_behalf_of: None,
             at: browser::now(),
         };
         if let Err(problem) = event.check() {

@@ -9,6 +9,7 @@ use super::{Field, Hit, Results, SearchQuery, Timing};
 use crate::{Cell, Id, PatentNumber, Sheet};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct NewCase {
     pub id: Id,
     pub name: String,
@@ -20,6 +21,7 @@ pub struct NewCase {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Case {
     pub id: Id,
     pub name: String,
@@ -38,6 +40,7 @@ pub struct Case {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct CaseSummary {
     pub id: Id,
     pub name: String,
@@ -48,6 +51,7 @@ pub struct CaseSummary {
 
 /// Each replaces what was there, so a repeated request does no harm.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum CaseChange {
     Claim(u32),
@@ -57,6 +61,7 @@ pub enum CaseChange {
 
 /// One with no relevance and no note takes the mark away.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Mark {
     pub patent_id: PatentNumber,
     pub relevance: Option<Relevance>,
@@ -65,6 +70,7 @@ pub struct Mark {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Relevance {
     Relevant,
@@ -84,6 +90,7 @@ impl Relevance {
 
 /// A search as it was answered. Later imports change none of it.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct PastSearch {
     pub at: DateTime<Utc>,
     pub query: SearchQuery,

@@ -8,12 +8,14 @@ use super::Field;
 use crate::{PatentNumber, Sheet};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct ChartQuery {
     pub text: String,
     pub patent_id: PatentNumber,
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Chart {
     pub patent_id: PatentNumber,
     /// The fields that this document has. Nothing can be said of the others.
@@ -22,6 +24,7 @@ pub struct Chart {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct ChartRow {
     pub element: String,
     pub finding: Finding,
@@ -30,6 +33,7 @@ pub struct ChartRow {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum Finding {
     Close,
@@ -38,11 +42,13 @@ pub enum Finding {
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Passage {
     pub field: Field,
     pub claim: Option<u32>,
     pub text: String,
     /// The bytes of `text` that hold the element's words, in order.
+    #[cfg_attr(feature = "utoipa", schema(value_type = Vec<crate::schema::Span>))]
     pub shared_words: Vec<Range<usize>>,
 }
 

@@ -5,6 +5,7 @@ use std::ops::Range;
 use serde::{Deserialize, Serialize};
 
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct InventionGraph {
     /// In order of first mention, so the first is the invention itself.
     pub features: Vec<Feature>,
@@ -13,14 +14,17 @@ pub struct InventionGraph {
 
 /// A noun phrase.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Feature {
     pub name: String,
     /// The bytes of the text that introduce it, and then those that refer back to it.
+    #[cfg_attr(feature = "utoipa", schema(value_type = Vec<crate::schema::Span>))]
     pub mentions: Vec<Range<usize>>,
 }
 
 /// Joins two positions in [`InventionGraph::features`].
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Relation {
     pub from: usize,
     pub to: usize,
@@ -30,6 +34,7 @@ pub struct Relation {
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 #[serde(rename_all = "snake_case")]
 pub enum RelationKind {
     /// `to` is a part of `from`.

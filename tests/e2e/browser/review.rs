@@ -47,6 +47,7 @@ pub fn decide_unaware(server: &Server, list: &Id, patent: &str, verdict: Verdict
         patent_id: patent.parse().unwrap(),
         decision: Decision { verdict: Some(verdict), ..Decision::default() },
         reviewer: "Second reviewer".into(),
+        on_behalf_of: None,
         at: "2020-01-01T09:00:00Z".parse().unwrap(),
         replaces: Vec::new(),
     };

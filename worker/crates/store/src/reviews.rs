@@ -38,7 +38,7 @@ pub(crate) async fn append(connection: &mut SqliteConnection, events: &[ReviewEv
         let select =
             sqlx::query_scalar("SELECT event FROM review_events WHERE id = $1").bind(event.id.as_str());
         let known: String = select.fetch_one(&mut *connection).await?;
-        if serde_json::from_str::<ReviewEvent>(&known)? != *event {
+        if !serde_json::from_str::<ReviewEvent>(&known)?.repeats(event) {
             return Err(Error::IdTaken(event.id.clone()));
         }
     }
