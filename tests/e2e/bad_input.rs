@@ -53,8 +53,3 @@ fn questions_that_cannot_be_answered_say_why() {
     assert!(site.error(&["backtest", "--scores", "nowhere/s.csv"]).contains("nowhere"));
     assert!(site.error(&["shortlist", "--list", "other"]).contains("no list"));
 }
-
-#[test]
-fn an_address_open_to_other_machines_is_refused() {
-    assert!(Site::empty().error(&["serve", "--listen", "0.0.0.0:0"]).contains("no sign-in"));
-}

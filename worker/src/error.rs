@@ -28,11 +28,13 @@ pub enum Error {
     Refused(String),
     #[error("{0}")]
     TooLarge(String),
-    #[error("too many slow requests are waiting; try again in a moment")]
+    #[error("too many requests are waiting; try again in a moment")]
     Busy,
     #[error("cancelled")]
     Cancelled,
-    #[error("this citecast was built without its browser app; `scripts/run` builds both")]
+    #[error(
+        "this citecast was built without its browser app. Run `rustup target add wasm32-unknown-unknown` and build it again"
+    )]
     NoApp,
     #[error("{}: {cause}", path.display())]
     File { path: PathBuf, cause: io::Error },

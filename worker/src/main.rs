@@ -1,11 +1,13 @@
 //! The `citecast` binary. `stages` computes, `query` answers, and `cli`, `http` and `jobs` call both.
 
+mod access;
 mod app;
 mod cli;
 mod error;
 mod export;
 mod http;
 mod jobs;
+mod logging;
 mod progress;
 mod query;
 mod stages;
@@ -26,7 +28,11 @@ fn main() -> ExitCode {
             ExitCode::SUCCESS
         }
         Err(error) => {
-            eprintln!("error: {error}");
+            if logging::is_json() {
+                tracing::error!("{error}");
+            } else {
+                eprintln!("error: {error}");
+            }
             ExitCode::FAILURE
         }
     }

@@ -117,7 +117,9 @@ impl Progress {
     }
 
     fn print(&self, line: &str) {
-        if self.on_stderr {
+        if self.on_stderr && crate::logging::is_json() {
+            tracing::info!("{line}");
+        } else if self.on_stderr {
             // A closed stderr is no reason to lose the work.
             writeln!(stderr(), "{line}").ok();
         }

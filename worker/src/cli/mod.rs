@@ -7,20 +7,26 @@ mod model;
 mod output;
 mod patent;
 mod portfolio;
+mod remote;
 mod run;
 mod search;
 mod session;
 mod shortlist;
+mod token;
 mod vectors;
+
+use std::io::{Write, stdout};
 
 use anyhow::Result;
 use clap::{
     CommandFactory, FromArgMatches, Parser, Subcommand,
     builder::{PossibleValuesParser, TypedValueParser},
 };
+use clap_complete::Shell;
 use serde::de::DeserializeOwned;
 
 use self::session::{Options, Session};
+use crate::logging::Logging;
 
 /// Forecasts which newly granted patents will be highly cited, and shows the evidence.
 #[derive(Parser)]
@@ -31,6 +37,8 @@ struct Cli {
     command: Command,
     #[command(flatten)]
     options: Options,
+    #[command(flatten)]
+    logging: Logging,
 }
 
 #[derive(Subcommand)]
@@ -50,6 +58,9 @@ enum Command {
     Model(model::Model),
     /// Serve the browser app and the API
     Serve(run::Serve),
+    /// Make, list and revoke the tokens that people sign in with
+    #[command(subcommand)]
+    Token(token::Token),
     /// Say what the data folder holds
     Status,
     /// Print one patent's record and forecasts
@@ -87,10 +98,14 @@ enum Command {
     Neighbors(vectors::Neighbors),
     /// Time embedding, linking, training and scoring on this device, and check their results
     Bench(vectors::Bench),
+    /// Print the script that completes these commands in a shell
+    Completions { shell: Shell },
 }
 
 pub fn run() -> Result<()> {
-    let Cli { command, options } = Cli::from_arg_matches(&with_variables(Cli::command()).get_matches())?;
+    let Cli { command, options, logging } =
+        Cli::from_arg_matches(&with_variables(Cli::command()).get_matches())?;
+    logging.start();
     let session = Session::new(options);
     match command {
         Command::Run(command) => command.run(&session),
@@ -100,6 +115,7 @@ pub fn run() -> Result<()> {
         Command::Update(command) => command.run(&session),
         Command::Model(command) => command.run(&session),
         Command::Serve(command) => command.run(&session),
+        Command::Token(command) => command.run(&session),
         Command::Status => run::status(&session),
         Command::Show(command) => command.run(&session),
         Command::Shortlist(command) => command.run(&session),
@@ -117,7 +133,15 @@ pub fn run() -> Result<()> {
         Command::Embed(command) => command.run(&session),
         Command::Neighbors(command) => command.run(&session),
         Command::Bench(command) => command.run(&session),
+        Command::Completions { shell } => completions(shell),
     }
+}
+
+fn completions(shell: Shell) -> Result<()> {
+    // Written to memory first, because the generator panics when its reader leaves.
+    let mut script = Vec::new();
+    clap_complete::generate(shell, &mut Cli::command(), "citecast", &mut script);
+    Ok(stdout().write_all(&script)?)
 }
 
 /// Gives each option that has no variable the one that follows from its name.

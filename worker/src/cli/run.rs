@@ -1,10 +1,6 @@
 //! `run`, `demo`, `import`, `serve` and `status`.
 
-use std::{
-    net::{SocketAddr, TcpListener},
-    path::PathBuf,
-    sync::Arc,
-};
+use std::{path::PathBuf, sync::Arc};
 
 use anyhow::Result;
 use citecast_corpus::ImportOptions;
@@ -61,14 +57,13 @@ pub struct Import {
 
 #[derive(Args)]
 pub struct Serve {
-    /// A loopback address; port 0 takes any free one
-    #[arg(long, value_name = "ADDRESS", default_value = "127.0.0.1:8080")]
-    listen: SocketAddr,
+    #[command(flatten)]
+    listen: http::Listen,
 }
 
 impl Run {
     pub fn run(self, session: &Session) -> Result<()> {
-        let listener = self.serve.then(|| http::bind(self.server.listen)).transpose()?;
+        let listener = self.serve.then(|| http::bind(&self.server.listen)).transpose()?;
         let live = open(session)?;
         if !self.paths.is_empty() {
             stages::import(&live.store, &self.paths, &self.options, Purpose::Forecast, &session.progress)?;
@@ -81,7 +76,7 @@ impl Run {
 
 impl Demo {
     pub fn run(self, session: &Session) -> Result<()> {
-        let listener = (!self.no_serve).then(|| http::bind(self.server.listen)).transpose()?;
+        let listener = (!self.no_serve).then(|| http::bind(&self.server.listen)).transpose()?;
         let live = open(session)?;
         stages::import_invented(&live.store)?;
         forecast(session, live, Some(self.settings), listener)
@@ -103,7 +98,7 @@ impl Import {
 
 impl Serve {
     pub fn run(self, session: &Session) -> Result<()> {
-        let listener = http::bind(self.listen)?;
+        let listener = http::bind(&self.listen)?;
         let live = open(session)?;
         let corpus = CorpusVersion::current(&live.store)?.filter(|corpus| corpus.patents > 0);
         let release = corpus.map(|_| score(session, &live, None)).transpose()?;
@@ -132,7 +127,7 @@ fn forecast(
     session: &Session,
     live: Live,
     settings: Option<Settings>,
-    listener: Option<TcpListener>,
+    listener: Option<http::Listener>,
 ) -> Result<()> {
     let release = score(session, &live, settings)?;
     if release.model().card().forecasts() {
@@ -158,7 +153,7 @@ pub fn follow_up(session: &Session, release: &Release) -> Result<()> {
     Ok(())
 }
 
-fn serve(session: &Session, listener: TcpListener, live: Live, release: Option<Release>) -> Result<()> {
+fn serve(session: &Session, listener: http::Listener, live: Live, release: Option<Release>) -> Result<()> {
     let live = Arc::new(live);
     let jobs = Jobs::start(live.clone());
     if let Some(release) = release {
@@ -166,8 +161,7 @@ fn serve(session: &Session, listener: TcpListener, live: Live, release: Option<R
             jobs.submit(task)?;
         }
     }
-    let address = listener.local_addr()?;
-    Ok(http::serve(listener, live, jobs, || session.progress.note(format!("Serving on http://{address}")))?)
+    Ok(http::serve(listener, live, jobs)?)
 }
 
 pub fn status(session: &Session) -> Result<()> {

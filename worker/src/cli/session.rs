@@ -9,7 +9,11 @@ use citecast_shared::CohortRule;
 use citecast_store::Store;
 use clap::Args;
 
-use super::{one_of, output::Format};
+use super::{
+    one_of,
+    output::Format,
+    remote::{Remote, Server},
+};
 use crate::{
     error::{Error, Result},
     progress::Progress,
@@ -38,6 +42,8 @@ pub struct Options {
     /// fast (int8 on a CPU, f16 on a GPU) or exact (f32) [default: as last run, or fast]
     #[arg(long, global = true)]
     pub precision: Option<Precision>,
+    #[command(flatten)]
+    remote: Remote,
 }
 
 pub struct Session {
@@ -50,12 +56,19 @@ impl Session {
         Self { options, progress: Progress::on_stderr() }
     }
 
+    /// The one that `--server` names. A command that does not ask for it is refused when it opens the store.
+    pub fn server(&self) -> anyhow::Result<Option<Server>> {
+        self.options.remote.connect()
+    }
+
     pub fn create_store(&self) -> Result<Store> {
+        self.options.remote.refuse()?;
         Ok(Store::open(&self.options.data)?)
     }
 
     /// For the commands that only make sense with patents, so that a mistyped folder is not created.
     pub fn store(&self) -> Result<Store> {
+        self.options.remote.refuse()?;
         if Store::exists(&self.options.data) { self.create_store() } else { Err(Error::NoPatents) }
     }
 

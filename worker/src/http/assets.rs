@@ -5,24 +5,25 @@ use axum::{
         HeaderMap, StatusCode, Uri,
         header::{CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH},
     },
-    response::{IntoResponse, Response},
+    response::{Html, IntoResponse, Response},
 };
 use base64::prelude::{BASE64_STANDARD, Engine};
 
-use crate::{app::App, error::Result};
+use crate::app::App;
 
-pub async fn file(uri: Uri, request: HeaderMap) -> Result<Response> {
-    let file = match uri.path().trim_start_matches('/') {
-        "" => Some(App::file("index.html")?),
-        name => App::get(name),
+pub async fn file(uri: Uri, request: HeaderMap) -> Response {
+    let name = uri.path().trim_start_matches('/');
+    let file = match App::get(if name.is_empty() { "index.html" } else { name }) {
+        Some(file) => file,
+        None if name.is_empty() => return Html(include_str!("no_app.html")).into_response(),
+        None => return StatusCode::NOT_FOUND.into_response(),
     };
-    let Some(file) = file else { return Ok(StatusCode::NOT_FOUND.into_response()) };
     // Weak, because the bytes that are sent depend on the compression.
     let tag = format!("W/\"{}\"", BASE64_STANDARD.encode(file.metadata.sha256_hash()));
     let headers =
         [(ETAG, tag.as_str()), (CACHE_CONTROL, "no-cache"), (CONTENT_TYPE, file.metadata.mimetype())];
     if request.get(IF_NONE_MATCH).is_some_and(|known| *known == tag) {
-        return Ok((StatusCode::NOT_MODIFIED, headers).into_response());
+        return (StatusCode::NOT_MODIFIED, headers).into_response();
     }
-    Ok((headers, file.data).into_response())
+    (headers, file.data).into_response()
 }

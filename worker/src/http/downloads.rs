@@ -1,11 +1,12 @@
 //! The routes that answer with a file.
 
 use axum::{
+    Json,
     extract::{Query, State},
     http::header::{CONTENT_DISPOSITION, CONTENT_TYPE},
     response::{IntoResponse, Response},
 };
-use citecast_shared::ShortlistQuery;
+use citecast_shared::{ShortlistQuery, api::Table};
 
 use super::Server;
 use crate::{error::Result, export, query::Release};
@@ -13,8 +14,11 @@ use crate::{error::Result, export, query::Release};
 /// Someone is waiting for the download, so a bundle gets only this many new explanations.
 const NEW_EXPLANATIONS: usize = 50;
 pub const CSV: &str = "text/csv; charset=utf-8";
+const HTML: &str = "text/html; charset=utf-8";
 pub const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 
+/// Every page of a shortlist with its decisions, as CSV.
+#[utoipa::path(get, path = "/export.csv", params(ShortlistQuery), responses((status = OK, content_type = CSV)))]
 pub async fn csv(State(server): State<Server>, Query(query): Query<ShortlistQuery>) -> Result<Response> {
     let file = server.ask_slow(move |release, progress| {
         let content = export::shortlist(release, &query, progress)?.with_notice().to_csv_for_spreadsheets();
@@ -23,6 +27,8 @@ pub async fn csv(State(server): State<Server>, Query(query): Query<ShortlistQuer
     file.await
 }
 
+/// Every page of a shortlist with its decisions, as a workbook.
+#[utoipa::path(get, path = "/export.xlsx", params(ShortlistQuery), responses((status = OK, content_type = XLSX)))]
 pub async fn xlsx(State(server): State<Server>, Query(query): Query<ShortlistQuery>) -> Result<Response> {
     let file = server.ask_slow(move |release, progress| {
         let content = export::to_xlsx(&export::shortlist(release, &query, progress)?.with_notice())?;
@@ -31,10 +37,20 @@ pub async fn xlsx(State(server): State<Server>, Query(query): Query<ShortlistQue
     file.await
 }
 
+/// Every page of a shortlist with its decisions, as rows under named columns.
+#[utoipa::path(get, path = "/export.json", params(ShortlistQuery), responses((status = OK, body = Table)))]
+pub async fn json(State(server): State<Server>, Query(query): Query<ShortlistQuery>) -> Result<Json<Table>> {
+    let sheet =
+        server.ask_slow(move |release, progress| export::shortlist(release, &query, progress)).await?;
+    Ok(Json(Table { columns: sheet.columns.into_iter().map(Into::into).collect(), rows: sheet.rows }))
+}
+
+/// The app and a shortlist's patents, in one file that works offline.
+#[utoipa::path(get, path = "/bundle.html", params(ShortlistQuery), responses((status = OK, content_type = HTML)))]
 pub async fn bundle(State(server): State<Server>, Query(query): Query<ShortlistQuery>) -> Result<Response> {
     let file = server.ask_slow(move |release, progress| {
         let content = export::bundle(release, &query, NEW_EXPLANATIONS, progress)?;
-        Ok(attachment(release, "html", "text/html; charset=utf-8", content.into_bytes()))
+        Ok(attachment(release, "html", HTML, content.into_bytes()))
     });
     file.await
 }

@@ -3,7 +3,10 @@
 use axum::{
     Json,
     body::to_bytes,
-    http::{StatusCode, header::CONTENT_TYPE},
+    http::{
+        StatusCode,
+        header::{CONTENT_LENGTH, CONTENT_TYPE, RETRY_AFTER},
+    },
     response::{IntoResponse, Response},
 };
 use citecast_forecast::Error as ForecastError;
@@ -27,15 +30,29 @@ impl IntoResponse for Error {
             }
             Self::Store(citecast_store::Error::IdTaken(_)) => StatusCode::CONFLICT,
             Self::TooLarge(_) => StatusCode::PAYLOAD_TOO_LARGE,
-            Self::Busy => StatusCode::TOO_MANY_REQUESTS,
+            Self::Busy => {
+                return ([(RETRY_AFTER, "1")], answer(StatusCode::TOO_MANY_REQUESTS, self)).into_response();
+            }
             Self::NoApp => StatusCode::NOT_IMPLEMENTED,
+            // Its cause can name a host or an account, and anyone's request may need the database.
+            Self::Store(citecast_store::Error::Database(_)) => {
+                tracing::error!(error = %self, "a request failed");
+                return answer(
+                    StatusCode::SERVICE_UNAVAILABLE,
+                    "the database is not answering; try again in a moment",
+                );
+            }
             _ => {
-                eprintln!("error: {self}");
+                tracing::error!(error = %self, "a request failed");
                 StatusCode::INTERNAL_SERVER_ERROR
             }
         };
-        (status, Json(ErrorBody { error: self.to_string() })).into_response()
+        answer(status, self)
     }
+}
+
+fn answer(status: StatusCode, error: impl ToString) -> Response {
+    (status, Json(ErrorBody { error: error.to_string() })).into_response()
 }
 
 /// axum explains a bad query, body or route in plain text or not at all.
@@ -44,9 +61,11 @@ pub async fn as_json(response: Response) -> Response {
     if is_json || response.status() < StatusCode::BAD_REQUEST {
         return response;
     }
-    let status = response.status();
-    let text = to_bytes(response.into_body(), 4096).await.unwrap_or_default();
+    let (mut head, body) = response.into_parts();
+    let (status, text) = (head.status, to_bytes(body, 4096).await.unwrap_or_default());
+    head.headers.remove(CONTENT_TYPE);
+    head.headers.remove(CONTENT_LENGTH);
     let error =
         if text.is_empty() { status.to_string() } else { String::from_utf8_lossy(&text).into_owned() };
-    (status, Json(ErrorBody { error })).into_response()
+    (head.headers, answer(status, error)).into_response()
 }

@@ -1,9 +1,9 @@
-//! Who may reach the server. There is no sign-in, so only this machine may, and only from its own pages.
+//! Keeps other sites' pages out, and other machines too while there is no sign-in.
 
-use std::net::{IpAddr, SocketAddr, TcpListener};
+use std::net::IpAddr;
 
 use axum::{
-    extract::Request,
+    extract::{Request, State},
     http::{
         HeaderMap, HeaderValue, StatusCode,
         header::{CACHE_CONTROL, CONTENT_SECURITY_POLICY, REFERRER_POLICY, X_CONTENT_TYPE_OPTIONS},
@@ -14,39 +14,32 @@ use axum::{
 };
 use citecast_shared::api;
 
-use crate::error::{Error, Result};
-
 const POLICY: &str = "default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self'; \
                       img-src 'self' data: blob:; connect-src 'self'; base-uri 'none'; form-action 'none'; \
                       frame-ancestors 'none'";
 
-pub fn bind(address: SocketAddr) -> Result<TcpListener> {
-    if !address.ip().is_loopback() {
-        return Err(Error::Refused(format!(
-            "{address} is open to other machines, and citecast has no sign-in to protect your decisions. Listen \
-             on 127.0.0.1, and reach it from elsewhere through an SSH tunnel"
-        )));
-    }
-    TcpListener::bind(address).map_err(|cause| {
-        Error::Refused(format!("cannot listen on {address}: {cause}. Choose another with --listen"))
-    })
-}
+/// Headers by which a proxy says that it is passing on someone else's request.
+const FORWARDED: [&str; 3] = ["forwarded", "x-forwarded-for", "x-real-ip"];
 
-pub async fn own_pages_only(request: Request, next: Next) -> Response {
-    match refusal(request.headers(), request.uri().path()) {
+pub async fn own_pages_only(State(sign_in): State<bool>, request: Request, next: Next) -> Response {
+    match refusal(request.headers(), request.uri().path(), sign_in) {
         Some(reason) => (StatusCode::FORBIDDEN, reason).into_response(),
         None => next.run(request).await,
     }
 }
 
-fn refusal(headers: &HeaderMap, path: &str) -> Option<&'static str> {
+fn refusal(headers: &HeaderMap, path: &str, sign_in: bool) -> Option<&'static str> {
     let header = |name| headers.get(name).map(|value| value.to_str().unwrap_or_default());
     let host = header("host").unwrap_or_default();
-    // A site can point its own name at this machine; it cannot make the browser send one of ours.
-    if !is_loopback(host) {
-        return Some("this server answers only to localhost");
+    // A site can point its own name at this machine. It cannot make the browser send one of ours, or our cookie.
+    let from_elsewhere = !is_loopback(host) || FORWARDED.into_iter().any(|name| header(name).is_some());
+    if from_elsewhere && !sign_in {
+        return Some(
+            "this server answers only to localhost; behind a proxy, start it with --require-sign-in",
+        );
     }
-    let foreign_origin = header("origin").is_some_and(|origin| origin.strip_prefix("http://") != Some(host));
+    let foreign_origin = header("origin")
+        .is_some_and(|origin| origin.split_once("://").is_none_or(|(_, named)| named != host));
     // An image or a link on another site sends no Origin. It could read nothing, but could start slow work.
     let foreign_site =
         path.starts_with(api::ROOT) && matches!(header("sec-fetch-site"), Some("cross-site" | "same-site"));

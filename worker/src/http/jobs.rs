@@ -15,6 +15,8 @@ use crate::error::{Error, Result};
 
 const MAX_UPLOAD_GIB: u64 = 2;
 
+/// Adds a file to an upload, for an import to read.
+#[utoipa::path(put, path = "/uploads/{id}/{name}", request_body(content_type = "application/octet-stream"), responses((status = NO_CONTENT)))]
 pub async fn upload(
     State(server): State<Server>,
     Path((id, name)): Path<(Id, String)>,
@@ -42,14 +44,20 @@ pub async fn upload(
     Ok(StatusCode::NO_CONTENT)
 }
 
+/// The jobs, newest first.
+#[utoipa::path(get, path = "/jobs", responses((status = OK, body = Vec<Job>)))]
 pub async fn list(State(server): State<Server>) -> Json<Vec<Job>> {
     Json(server.jobs.list())
 }
 
+/// Queues a job.
+#[utoipa::path(post, path = "/jobs", responses((status = OK, body = Job)))]
 pub async fn submit(State(server): State<Server>, Json(task): Json<Task>) -> Result<Json<Job>> {
     server.jobs.submit(task).map(Json)
 }
 
+/// Cancels a job.
+#[utoipa::path(post, path = "/jobs/{id}/cancel", responses((status = OK, body = Job)))]
 pub async fn cancel(State(server): State<Server>, Path(id): Path<u32>) -> Result<Json<Job>> {
     server.jobs.cancel(id).map(Json)
 }

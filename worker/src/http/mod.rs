@@ -1,46 +1,46 @@
-//! The HTTP server: the API under `/api/v1`, and the browser app. `docs/api.md` describes each route.
+//! The HTTP server: the API under `/api/v1`, and the browser app. `routes` lists who may ask for what.
 
 mod assets;
+mod caller;
+mod cases;
 mod desk;
 mod downloads;
 mod errors;
 mod guard;
+mod health;
 mod jobs;
+mod limits;
+mod listen;
+mod openapi;
+mod routes;
 mod search;
+mod sign_in;
+mod telemetry;
 
-use std::{net::TcpListener, sync::Arc, time::Duration};
+use std::{sync::Arc, time::Duration};
 
-use axum::{
-    Router,
-    extract::DefaultBodyLimit,
-    middleware,
-    routing::{get, post, put},
-};
-use citecast_shared::api;
-use tokio::sync::Semaphore;
-use tower_http::{CompressionLevel, compression::CompressionLayer};
+use axum::serve::ListenerExt;
+use chrono::Utc;
 
-pub use self::guard::bind;
+pub use self::listen::{Listen, Listener, bind};
+use self::{limits::Limits, telemetry::Requests};
 use crate::{
-    error::{Error, Result},
+    error::Result,
     jobs::Jobs,
     progress::Progress,
     query::{Live, Release},
 };
 
-const MAX_JSON_BYTES: usize = 16 << 20;
-/// Slow requests that compute at once, and that may be in the server at all.
-const SLOW_RUNNING: usize = 2;
-const SLOW_ADMITTED: usize = 32;
-/// How long open requests get to finish after a signal.
-const DRAIN: Duration = Duration::from_secs(5);
+/// How long open requests get to finish after a signal. Orchestrators usually wait 30 seconds in all.
+const DRAIN: Duration = Duration::from_secs(20);
 
 #[derive(Clone)]
 struct Server {
     live: Arc<Live>,
     jobs: Arc<Jobs>,
-    slow_running: Arc<Semaphore>,
-    slow_admitted: Arc<Semaphore>,
+    sign_in: bool,
+    limits: Arc<Limits>,
+    requests: Arc<Requests>,
 }
 
 impl Server {
@@ -65,8 +65,7 @@ impl Server {
         &self,
         question: impl FnOnce(&Release, &Progress) -> Result<T> + Send + 'static,
     ) -> Result<T> {
-        let _admitted = self.slow_admitted.try_acquire().map_err(|_| Error::Busy)?;
-        let turn = self.slow_running.clone().acquire_owned().await.map_err(|_| Error::Busy)?;
+        let turn = self.limits.slow_turn().await?;
         self.ask(move |release, progress| {
             let _turn = turn;
             question(release, progress)
@@ -75,52 +74,37 @@ impl Server {
     }
 }
 
-fn router(server: Server) -> Router {
-    let api = Router::new()
-        .route("/overview", get(desk::overview))
-        .route("/shortlist", get(desk::shortlist))
-        .route("/patents/{number}", get(desk::patent))
-        .route("/patents/{number}/neighbourhood", get(desk::neighbourhood))
-        .route("/patents/{number}/explanation", get(desk::explanation))
-        .route("/patents/{number}/later", get(desk::later))
-        .route("/percentiles", get(desk::percentiles))
-        .route("/contrast", get(desk::contrast))
-        .route("/map", get(desk::map))
-        .route("/decisions", get(desk::decisions).post(desk::merge_decisions))
-        .route("/lists", get(desk::lists).post(desk::save_list))
-        .route("/lists/{id}/portfolio", get(desk::portfolio))
-        .route("/export.csv", get(downloads::csv))
-        .route("/export.xlsx", get(downloads::xlsx))
-        .route("/bundle.html", get(downloads::bundle))
-        .route("/uploads/{id}/{name}", put(jobs::upload))
-        .route("/jobs", get(jobs::list).post(jobs::submit))
-        .route("/jobs/{id}/cancel", post(jobs::cancel))
-        .merge(search::routes())
-        .layer(DefaultBodyLimit::max(MAX_JSON_BYTES));
-    Router::new()
-        .nest(api::ROOT, api)
-        .route("/healthz", get("ok\n"))
-        .fallback(get(assets::file))
-        .layer(middleware::from_fn(guard::own_pages_only))
-        .layer(middleware::map_response(errors::as_json))
-        .layer(middleware::map_response(guard::protect))
-        .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
-        .with_state(server)
-}
-
-/// Returns after Ctrl-C or SIGTERM. `ready` is called once those are being listened for.
-pub fn serve(listener: TcpListener, live: Arc<Live>, jobs: Arc<Jobs>, ready: impl FnOnce()) -> Result<()> {
-    let [slow_running, slow_admitted] = [SLOW_RUNNING, SLOW_ADMITTED].map(|n| Arc::new(Semaphore::new(n)));
-    let router = router(Server { live, jobs, slow_running, slow_admitted });
-    listener.set_nonblocking(true)?;
+/// Returns after Ctrl-C or SIGTERM, once the open requests have been answered or a second signal has come.
+pub fn serve(Listener { socket, sign_in }: Listener, live: Arc<Live>, jobs: Arc<Jobs>) -> Result<()> {
+    let (address, notes) = (socket.local_addr()?, Progress::on_stderr());
+    if sign_in && !live.store.tokens()?.iter().any(|token| token.is_valid(Utc::now())) {
+        notes.note(
+            "Nobody can sign in yet. Make the first token with `citecast token create NAME --role admin`.",
+        );
+    }
+    if !address.ip().is_loopback() {
+        notes.note(
+            "Sign-in is required. Traffic is not encrypted, so reach this server through a proxy with TLS.",
+        );
+    }
+    let router =
+        routes::router(Server { live, jobs, sign_in, limits: Arc::default(), requests: Arc::default() });
     let runtime = tokio::runtime::Runtime::new()?;
     let served = runtime.block_on(async {
         let signal = futures::FutureExt::shared(stop_signal()?);
-        let server = axum::serve(tokio::net::TcpListener::from_std(listener)?, router);
-        ready();
+        // A compressed answer ends with a small write, which would wait 40 ms for the client's acknowledgement.
+        let socket = tokio::net::TcpListener::from_std(socket)?.tap_io(|stream| _ = stream.set_nodelay(true));
+        let patience = async {
+            signal.clone().await;
+            let second_signal = stop_signal()?;
+            tracing::info!("stopping once the open requests are answered");
+            _ = tokio::time::timeout(DRAIN, second_signal).await;
+            Ok(())
+        };
+        notes.note(format!("Serving on http://{address}"));
         tokio::select! {
-            served = server.with_graceful_shutdown(signal.clone()) => served,
-            () = async { signal.await; tokio::time::sleep(DRAIN).await } => Ok(()),
+            served = axum::serve(socket, router).with_graceful_shutdown(signal.clone()) => served,
+            ended = patience => ended,
         }
     });
     runtime.shutdown_background();

@@ -6,7 +6,8 @@ use chrono::{Datelike, NaiveDate};
 use citecast_corpus::{Corpus, Row};
 use citecast_shared::{CohortRule, CorpusSummary, Facet, Horizon, Overview, YearCount};
 use citecast_store::Store;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::{Edition, Release};
 use crate::{error::Result, stages::CorpusVersion};
@@ -15,7 +16,7 @@ use crate::{error::Result, stages::CorpusVersion};
 const FACETS: usize = 200;
 
 /// Read from the pointers alone, so it is instant on any corpus.
-#[derive(Debug, Default, Serialize)]
+#[derive(Debug, Default, Serialize, Deserialize, ToSchema)]
 pub struct Status {
     pub patents: usize,
     pub applications: usize,

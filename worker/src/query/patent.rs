@@ -3,7 +3,8 @@
 use chrono::NaiveDate;
 use citecast_corpus::{Corpus, Patent, Row};
 use citecast_shared::{Explanation, Horizon, Id, Neighbourhood, PatentDetail, PatentNumber, Percentiles};
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
+use utoipa::ToSchema;
 
 use super::Release;
 use crate::{
@@ -12,7 +13,7 @@ use crate::{
 };
 
 /// All that was imported about a grant or an application, scored or not.
-#[derive(Debug, Serialize)]
+#[derive(Debug, Serialize, Deserialize, ToSchema)]
 pub struct Record {
     #[serde(flatten)]
     pub detail: PatentDetail,

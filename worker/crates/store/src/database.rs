@@ -11,9 +11,10 @@ use sqlx::{
 use crate::{Error, Result};
 
 /// In order. A released migration is never edited.
-const MIGRATIONS: [(&str, &str); 2] = [
+const MIGRATIONS: [(&str, &str); 3] = [
     ("start", include_str!("../migrations/0001_start.sql")),
     ("journal", include_str!("../migrations/0002_journal.sql")),
+    ("tokens", include_str!("../migrations/0003_tokens.sql")),
 ];
 
 pub(crate) async fn open(path: &Path) -> Result<SqlitePool> {

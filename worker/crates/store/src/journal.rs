@@ -12,15 +12,26 @@ pub trait Journalled: Serialize + DeserializeOwned {
 }
 
 impl Store {
+    /// The same store, with one person's journals in place of the common ones. No query spans the two, and
+    /// an id may be in use in both.
+    pub fn private_to(&self, owner: &str) -> Self {
+        Self { owner: Some(owner.into()), ..self.clone() }
+    }
+
+    fn kind<T: Journalled>(&self) -> String {
+        self.owner.as_ref().map_or(T::KIND.to_owned(), |owner| format!("{}/{owner}", T::KIND))
+    }
+
     /// A journal whose id is already there is left as it is.
     pub fn open_journal<T: Journalled>(&self, id: &Id, opening: &T) -> Result<()> {
         let insert = sqlx::query("INSERT INTO journal_subjects VALUES ($1, $2, $3) ON CONFLICT DO NOTHING");
-        let insert = insert.bind(T::KIND).bind(id.as_str()).bind(serde_json::to_string(opening)?);
+        let insert = insert.bind(self.kind::<T>()).bind(id.as_str()).bind(serde_json::to_string(opening)?);
         self.wait(insert.execute(&self.database)).map(drop)
     }
 
     pub fn journals<T: Journalled>(&self) -> Result<Vec<T>> {
-        let query = sqlx::query_scalar("SELECT opening FROM journal_subjects WHERE kind = $1").bind(T::KIND);
+        let query =
+            sqlx::query_scalar("SELECT opening FROM journal_subjects WHERE kind = $1").bind(self.kind::<T>());
         parse(self.wait(query.fetch_all(&self.database))?)
     }
 
@@ -29,7 +40,7 @@ impl Store {
         let query = sqlx::query_scalar(
             "SELECT entry FROM journal WHERE kind = $1 AND subject = $2 ORDER BY position",
         );
-        parse(self.wait(query.bind(T::KIND).bind(id.as_str()).fetch_all(&self.database))?)
+        parse(self.wait(query.bind(self.kind::<T>()).bind(id.as_str()).fetch_all(&self.database))?)
     }
 
     /// All of the entries or none. A journal that has been erased meanwhile takes none.
@@ -41,7 +52,8 @@ impl Store {
                     "INSERT INTO journal (kind, subject, entry)
                      SELECT kind, subject, $3 FROM journal_subjects WHERE kind = $1 AND subject = $2",
                 );
-                let insert = insert.bind(T::KIND).bind(id.as_str()).bind(serde_json::to_string(entry)?);
+                let insert =
+                    insert.bind(self.kind::<T>()).bind(id.as_str()).bind(serde_json::to_string(entry)?);
                 insert.execute(&mut *transaction).await?;
             }
             Ok::<_, Error>(transaction.commit().await?)
@@ -55,7 +67,11 @@ impl Store {
                 "DELETE FROM journal WHERE kind = $1 AND subject = $2",
                 "DELETE FROM journal_subjects WHERE kind = $1 AND subject = $2",
             ] {
-                sqlx::query(delete).bind(T::KIND).bind(id.as_str()).execute(&mut *transaction).await?;
+                sqlx::query(delete)
+                    .bind(self.kind::<T>())
+                    .bind(id.as_str())
+                    .execute(&mut *transaction)
+                    .await?;
             }
             transaction.commit().await
         })

@@ -12,6 +12,7 @@ mod key;
 mod lists;
 mod pointers;
 mod reviews;
+mod tokens;
 
 use std::{
     path::{Path, PathBuf},
@@ -38,6 +39,8 @@ pub struct Store {
     database: SqlitePool,
     objects: Arc<dyn ObjectStore>,
     runtime: Arc<Runtime>,
+    /// Whose journals it reads and writes.
+    owner: Option<Arc<str>>,
 }
 
 impl Store {
@@ -58,6 +61,7 @@ impl Store {
             database,
             objects: Arc::new(objects),
             runtime: Arc::new(runtime),
+            owner: None,
         })
     }
 

@@ -92,7 +92,7 @@ impl Search {
             return search_each(session, &library, &query, numbers);
         }
         let results = match self.case {
-            Some(case) => cases::search(&pipeline, &library, &case, query)?,
+            Some(case) => cases::search(&pipeline.store, &pipeline, &library, &case, query)?,
             None => search(&pipeline, &library, &query)?,
         };
         let format = session.options.format;

@@ -103,8 +103,14 @@ pub fn change(store: &Store, case: &str, change: CaseChange) -> Result<Case> {
 }
 
 /// Searches and records the search. The chosen claim and the priority date fill in what the query lacks.
-pub fn search(pipeline: &Pipeline, library: &Library, case: &str, mut query: SearchQuery) -> Result<Results> {
-    let case = get(&pipeline.store, case)?;
+pub fn search(
+    store: &Store,
+    pipeline: &Pipeline,
+    library: &Library,
+    case: &str,
+    mut query: SearchQuery,
+) -> Result<Results> {
+    let case = get(store, case)?;
     if query.like.is_none() {
         if query.text.trim().is_empty() {
             let claim = query.claim.unwrap_or(case.claim);
@@ -118,7 +124,7 @@ pub fn search(pipeline: &Pipeline, library: &Library, case: &str, mut query: Sea
     let mut recorded = results.clone();
     recorded.hits.iter_mut().for_each(|hit| hit.document.abstract_text.clear());
     let past = PastSearch { at: Utc::now(), query, sources: sources(pipeline), results: recorded };
-    pipeline.store.add_to_journal::<Opened>(&case.id, &[Entry::Searched(Box::new(past))])?;
+    store.add_to_journal::<Opened>(&case.id, &[Entry::Searched(Box::new(past))])?;
     Ok(results)
 }
 

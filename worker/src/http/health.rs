@@ -1,0 +1,25 @@
+//! The probes for an orchestrator or a load balancer. They need no token, so they say no more than yes or no.
+
+use axum::{extract::State, http::StatusCode};
+
+use super::Server;
+use crate::error::Error;
+
+/// The process is running.
+#[utoipa::path(get, path = "/healthz", responses((status = OK, body = String)))]
+pub async fn alive() -> &'static str {
+    "ok\n"
+}
+
+/// The database answers, and the live model, if there is one, is loaded. Otherwise 503.
+#[utoipa::path(get, path = "/readyz", responses((status = OK, body = String)))]
+pub async fn ready(State(server): State<Server>) -> (StatusCode, &'static str) {
+    match server.ask(|_, _| Ok(())).await {
+        // An empty server is ready for its first import.
+        Ok(()) | Err(Error::NoPatents) => (StatusCode::OK, "ok\n"),
+        Err(error) => {
+            tracing::error!(%error, "not ready");
+            (StatusCode::SERVICE_UNAVAILABLE, "not ready; the server's log says why")
+        }
+    }
+}
