@@ -4,6 +4,10 @@
 use citecast_device::{quantize, vectorized};
 use rayon::prelude::*;
 
+use crate::embedder::add_scaled;
+
+/// The mean of many rows is taken over about this many.
+const MEAN_SAMPLE: usize = 2048;
 /// Rows for one task of a scan.
 const BLOCK: usize = 4096;
 
@@ -19,6 +23,12 @@ impl Codes {
     }
 
     /// `vectors` is row-major.
+    pub fn of(dim: usize, vectors: &[f32]) -> Self {
+        let mut codes = Self::new(dim);
+        codes.extend(vectors);
+        codes
+    }
+
     pub fn extend(&mut self, vectors: &[f32]) {
         self.codes.reserve(vectors.len());
         for vector in vectors.chunks_exact(self.dim) {
@@ -38,6 +48,14 @@ impl Codes {
 
     pub(crate) fn vector(&self, row: usize) -> Vec<f32> {
         self.row(row).iter().map(|&code| f32::from(code) * self.scales[row]).collect()
+    }
+
+    /// The mean of `rows`, from an even sample of them.
+    pub(crate) fn centre(&self, rows: &[u32]) -> Vec<f32> {
+        let sample = rows.iter().step_by(rows.len() / MEAN_SAMPLE + 1);
+        let (mut mean, weight) = (vec![0.0; self.dim], 1.0 / sample.len() as f32);
+        sample.for_each(|&row| add_scaled(&mut mean, weight, &self.vector(row as usize)));
+        mean
     }
 
     /// The product of `query` with each of `rows`.

@@ -112,6 +112,45 @@ fn marked_documents_steer_the_search_and_leave_it() {
     assert_eq!((numbers(&hits)[0], hits.len(), hits[0].timing), ("4", 4, None));
 }
 
+/// How far patent 3 leads patent 2, which has the same text, when patent 5 is the query. In tenths.
+fn twins(change: impl Fn(&mut [Patent])) -> i32 {
+    let lid = "Lid. A hinged lid of a kettle.";
+    let mut patents = [
+        written(1, "2000-01-01", "2001-01-01", "Toaster. A toaster browns bread."),
+        written(2, "2000-01-01", "2002-01-01", lid),
+        written(3, "2000-01-01", "2008-06-01", lid),
+        written(4, "2000-01-01", "2008-07-01", "Kettle spout. A kettle has a spout."),
+        written(5, "2008-12-01", "2009-01-01", "Kettle spout. A kettle has a long spout."),
+    ];
+    change(&mut patents);
+    let hits = library(&patents).search(&SearchQuery { like: "5".parse().ok(), ..Default::default() });
+    let hits = hits.unwrap().hits;
+    let of = |number| hits.iter().find(|hit| hit.document.patent_id.as_str() == number).unwrap().score;
+    (10.0 * (of("3") - of("2"))).round() as i32
+}
+
+#[test]
+fn what_the_closest_documents_cite_rises_but_the_query_s_own_references_are_not_read() {
+    let cite = |citing: usize| twins(|patents| patents[citing].references = vec!["3".parse().unwrap()]);
+    assert_eq!([twins(|_| ()), cite(3), cite(4)], [0, 7, 0]);
+}
+
+#[test]
+fn recent_documents_sink_only_when_the_filing_date_is_unknown() {
+    assert_eq!(twins(|patents| patents[4].filed = None), -14);
+}
+
+#[test]
+fn a_longer_list_starts_with_the_shorter_one() {
+    let (patents, library) = (patents(), library(&patents()));
+    let search = |top| {
+        let query = SearchQuery { text: patents[7].text(), top: Some(top), ..SearchQuery::default() };
+        library.search(&query).unwrap().hits
+    };
+    assert_eq!(search(5), search(400)[..5]);
+    assert!(search(400).is_sorted_by(|a, b| a.score >= b.score));
+}
+
 #[test]
 fn a_query_that_cannot_be_answered_says_why() {
     let search = |query| kitchen().search(&query).unwrap_err();

@@ -1,7 +1,10 @@
 //! Logistic regression with balanced classes, by dual coordinate descent (Yu, Huang and Lin, as in LIBLINEAR).
 //!
 //! It minimises `½‖w‖² + Σ cᵢ ln(1 + exp(−yᵢ w·xᵢ))`. The solution is `w = Σ αᵢ yᵢ xᵢ` with
-//! `αᵢ = cᵢ σ(−yᵢ w·xᵢ)`, and each step makes that hold for one example. A few passes are enough.
+//! `αᵢ = cᵢ σ(−yᵢ w·xᵢ)`, and each step makes that hold for one example.
+//!
+//! The passes that this needs grow with `‖x‖²`, and most of that is what all patents have in common. So `x` is
+//! measured from the point midway between the classes, which also leaves the intercept little to do.
 
 use citecast_device::dot;
 use rand::seq::SliceRandom;
@@ -13,6 +16,9 @@ use crate::{embedder::add_scaled, seeded};
 const C: f32 = 10.0;
 /// In a score, at the root of the mean square.
 const TOLERANCE: f32 = 0.05;
+/// The square of the constant feature that carries the intercept.
+const INTERCEPT: f32 = 0.1;
+const SMALLEST_STEP: f32 = 0.01;
 const MOST_PASSES: usize = 100;
 const NEWTON_STEPS: usize = 20;
 
@@ -21,6 +27,18 @@ pub struct Linear {
     pub dense: Vec<f32>,
     sparse: Vec<f32>,
     bias: f32,
+}
+
+/// An example, and its part in the solution.
+struct Dual<'a> {
+    features: &'a Features,
+    /// Its cost, with the sign of its class.
+    pull: f32,
+    /// Its product with the centre, and its squared length measured from there.
+    along: f32,
+    square: f32,
+    /// α over its cost.
+    share: f32,
 }
 
 impl Linear {
@@ -32,33 +50,48 @@ impl Linear {
             sparse: vec![0.0; columns.unwrap_or(0) as usize],
             bias: 0.0,
         };
-        let costs = balance(examples.iter().map(|&(_, y)| y)).map(|weight| C * weight);
-        let square =
-            |x: &Features| 1.0 + dot(&x.dense, &x.dense) + x.sparse.iter().map(|(_, v)| v * v).sum::<f32>();
-        // Each example's α is its cost times σ(odds). They start at nothing.
-        let mut states: Vec<_> = examples.iter().map(|&(x, y)| (x, y, square(x), -30.0_f32)).collect();
-        let mut rng = seeded(0);
-        for _ in 0..MOST_PASSES {
-            states.shuffle(&mut rng);
-            let mut unrest = 0.0;
-            for (x, y, square, odds) in &mut states {
-                let (sign, cost) = (if *y { 1.0 } else { -1.0 }, costs[usize::from(*y)]);
-                let (margin, before) = (sign * model.score(x), sigmoid(*odds));
-                *odds = solve(margin - *square * cost * before, *square * cost);
-                let step = cost * (sigmoid(*odds) - before);
-                // Most examples are far from the boundary, and their steps change nothing.
-                if step.abs() > 1e-4 {
-                    model.add(sign * step, x);
-                } else {
-                    *odds = (before / (1.0 - before)).ln();
-                }
-                unrest += (step * *square).powi(2);
+        let weights = balance(examples.iter().map(|&(_, y)| y));
+        let mut centre = model.clone();
+        examples.iter().for_each(|&(x, y)| centre.add(weights[usize::from(y)] / examples.len() as f32, x));
+        let centre_square = dot(&centre.dense, &centre.dense) + dot(&centre.sparse, &centre.sparse);
+        let constant = centre_square + INTERCEPT;
+        let dual = |&(features, y): &(_, bool)| {
+            let along = centre.score(features);
+            Dual {
+                features,
+                pull: if y { C * weights[1] } else { -C * weights[0] },
+                along,
+                square: features.square() - 2.0 * along + constant,
+                share: 0.0,
             }
-            if unrest < TOLERANCE.powi(2) * states.len() as f32 {
+        };
+        let mut duals: Vec<_> = examples.iter().map(dual).collect();
+
+        // Centred features would not be sparse. So the model sums them as they are, and the centre's part is
+        // made up from two totals: `Σ αy`, and the model's product with the centre.
+        let (mut total, mut along, mut rng) = (0.0, 0.0, seeded(0));
+        for _ in 0..MOST_PASSES {
+            duals.shuffle(&mut rng);
+            let mut unrest = 0.0;
+            for dual in &mut duals {
+                let score = model.score(dual.features) - along + total * (constant - dual.along);
+                let gain = dual.square * dual.pull.abs();
+                let share = solve(dual.pull.signum() * score - gain * dual.share, gain);
+                let step = dual.pull * (share - dual.share);
+                // Most examples are far from the boundary, and their steps change nothing.
+                if step.abs() > SMALLEST_STEP {
+                    model.add(step, dual.features);
+                    (dual.share, total, along) = (share, total + step, along + step * dual.along);
+                }
+                unrest += (step * dual.square).powi(2);
+            }
+            if unrest < TOLERANCE.powi(2) * duals.len() as f32 {
                 break;
             }
         }
-        model
+        add_scaled(&mut model.dense, -total, &centre.dense);
+        add_scaled(&mut model.sparse, -total, &centre.sparse);
+        Self { bias: total * constant - along, ..model }
     }
 
     /// The log odds.
@@ -83,7 +116,6 @@ impl Linear {
             .sparse
             .iter()
             .for_each(|&(position, value)| self.sparse[position as usize] += factor * value);
-        self.bias += factor;
     }
 }
 
@@ -97,7 +129,7 @@ pub fn balance(labels: impl ExactSizeIterator<Item = bool>) -> [f32; 2] {
     [all - positives, positives].map(|count| all as f32 / (2 * count.max(1)) as f32)
 }
 
-/// The root of `t + margin + gain · σ(t)`. From these starts Newton's method never overshoots it.
+/// `σ(t)` at the root of `t + margin + gain · σ(t)`. From these starts Newton's method never overshoots it.
 fn solve(margin: f32, gain: f32) -> f32 {
     let mut t = if margin + gain / 2.0 > 0.0 { (-margin).min(0.0) } else { (-margin - gain).max(0.0) };
     for _ in 0..NEWTON_STEPS {
@@ -108,7 +140,7 @@ fn solve(margin: f32, gain: f32) -> f32 {
             break;
         }
     }
-    t
+    sigmoid(t)
 }
 
 #[cfg(test)]
@@ -128,18 +160,15 @@ mod tests {
         let costs = balance(examples.iter().map(|&(_, y)| y)).map(|weight| C * weight);
         let mut reference = Linear { dense: vec![0.0], sparse: vec![0.0; 2], bias: 0.0 };
         for _ in 0..3000 {
-            let Linear { dense, sparse, bias } = reference.clone();
             let misses: Vec<_> =
                 examples.iter().map(|(x, y)| f32::from(*y) - sigmoid(reference.score(x))).collect();
-            reference = Linear {
-                dense: vec![0.999 * dense[0]],
-                sparse: vec![0.0, 0.999 * sparse[1]],
-                bias: 0.999 * bias,
-            };
-            examples
-                .iter()
-                .zip(misses)
-                .for_each(|((x, y), miss)| reference.add(1e-3 * costs[usize::from(*y)] * miss, x));
+            reference.dense[0] *= 0.999;
+            reference.sparse[1] *= 0.999;
+            for ((x, y), miss) in examples.iter().zip(misses) {
+                let step = 1e-3 * costs[usize::from(*y)] * miss;
+                reference.add(step, x);
+                reference.bias += step;
+            }
         }
         let fitted = Linear::fit(&Vec::from_iter(examples.iter().map(|(x, y)| (x, *y))));
         assert!(reference.dense[0] > 3.0);

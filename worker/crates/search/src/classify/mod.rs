@@ -10,6 +10,7 @@ mod logistic;
 mod model;
 mod pool;
 mod study;
+mod threshold;
 
 pub use self::{
     active::{Lessons, Sorting, Trained},

@@ -7,17 +7,14 @@ use rand::seq::SliceRandom;
 use rayon::prelude::*;
 
 use super::{
-    logistic::{Linear, balance, sigmoid},
+    logistic::{Linear, balance},
     pool::{Features, Pool},
+    threshold::threshold,
 };
 use crate::{rank::best, seeded};
 
 pub const FOLDS: usize = 5;
 const VOTERS: usize = 5;
-/// F1 is smoothed over this width of log odds, so that one lucky example does not set the threshold.
-const SOFTNESS: f32 = 0.3;
-/// With this many examples of the rarer class, the threshold is halfway from even odds to the best one.
-const HALF_TRUST: f32 = 30.0;
 
 #[derive(Clone)]
 pub struct Example {
@@ -141,23 +138,6 @@ pub fn folds(examples: &[&Example]) -> Vec<usize> {
     folds
 }
 
-fn threshold(outcomes: &[(f32, bool)]) -> f32 {
-    let positives = outcomes.iter().filter(|&&(_, belongs)| belongs).count() as f32;
-    let smooth_f1 = |threshold: f32| {
-        let (mut right, mut called) = (0.0, 0.0);
-        for &(score, belongs) in outcomes {
-            let call = sigmoid((score - threshold) / SOFTNESS);
-            (right, called) = (right + f32::from(belongs) * call, called + call);
-        }
-        2.0 * right / (positives + called).max(f32::MIN_POSITIVE)
-    };
-    let candidates: Vec<_> = (-30..=30).map(|tenths| tenths as f32 / 10.0).collect();
-    let chosen =
-        best(candidates.iter().copied().map(smooth_f1), 1).first().map_or(0.0, |&(at, _)| candidates[at]);
-    let rarer = positives.min(outcomes.len() as f32 - positives);
-    chosen * rarer / (rarer + HALF_TRUST)
-}
-
 pub fn quality(examples: &[&Example], predictions: &[Vec<bool>]) -> Quality {
     let pairs = || examples.iter().flat_map(|example| &example.belongs).zip(predictions.iter().flatten());
     let count =
@@ -189,12 +169,5 @@ mod tests {
             let members = |folds: &[usize]| folds.iter().filter(|&&other| other == fold).count();
             assert_eq!((members(&folds[..20]), members(&folds[20..])), (4, 16));
         }
-    }
-
-    #[test]
-    fn the_threshold_follows_the_labels_as_they_grow() {
-        let outcomes = |copies| [(0.5, false), (2.5, true)].repeat(copies);
-        assert!(threshold(&outcomes(2)) < 0.2);
-        assert!((1.3..1.7).contains(&threshold(&outcomes(1000))));
     }
 }
