@@ -275,5 +275,11 @@ fn the_graph_encoder_learns_from_the_past_alone_and_survives_its_file() {
     let together = embed(&GraphEncoder::from_bytes(&bytes).unwrap(), &texts);
     let apart = texts.iter().flat_map(|text| embed(&encoder, &[text]));
     assert!(together.len() == 450 && apart.zip(&together).all(|(a, b)| (a - b).abs() < 1e-5));
-    assert!(GraphEncoder::from_bytes(&bytes[..bytes.len() - 1]).is_err());
+    assert!(together.chunks(150).all(|vector| (citecast_device::dot(vector, vector) - 1.0).abs() < 1e-4));
+
+    let problem = |file: &[u8]| GraphEncoder::from_bytes(file).err().unwrap().to_string();
+    assert!(problem(&bytes[..bytes.len() - 1]).contains("cut short"));
+    let mut flipped = bytes;
+    *flipped.last_mut().unwrap() ^= 1;
+    assert!(GraphEncoder::is_in(&flipped) && problem(&flipped).contains("damaged"));
 }

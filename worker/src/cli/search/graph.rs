@@ -83,7 +83,7 @@ impl Train {
         let train = |report: Report| Ok(train_graph_encoder(&library, settings, report)?);
         let (encoder, held_out) = session.progress.stage("Training the graph encoder", train)?;
         output::write(&self.out, encoder.to_bytes())?;
-        session.progress.note(format!("Wrote {}, dated {}", self.out.display(), encoder.dated()));
+        session.progress.note(format!("Wrote {}, dated {}", self.out.display(), encoder.schooling().dated));
         let sheet = Sheet::of(
             &held_out,
             &[

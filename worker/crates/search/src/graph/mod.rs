@@ -19,11 +19,11 @@ use serde::{Deserialize, Serialize};
 
 use self::{
     network::{DIM, Network, floats, shapes},
-    reading::{Reader, Reading, SPARE_ROWS},
+    reading::{Reader, Reading, SPARE_ROWS, hash},
 };
 pub use self::{
     parse::parse,
-    train::{GraphSettings, HeldOut, train_graph_encoder},
+    train::{FEWEST_PATENTS, GraphSettings, HeldOut, train_graph_encoder},
 };
 use crate::{Embedder, Error, Report, Result};
 
@@ -37,17 +37,35 @@ pub struct GraphEncoder {
     network: Network<Cpu>,
 }
 
+/// What it learned from.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Schooling {
+    /// It has seen no patent and no citation from this day on.
+    pub dated: NaiveDate,
+    pub training_patents: u32,
+    /// They were the demo's.
+    pub invented: bool,
+}
+
 #[derive(Serialize, Deserialize)]
 struct Card {
     version: u32,
-    dated: NaiveDate,
+    schooling: Schooling,
     reader: Reader,
+    /// Of the weights.
+    checksum: u64,
 }
 
 impl GraphEncoder {
-    /// It has seen no patent and no citation from this day on.
-    pub fn dated(&self) -> NaiveDate {
-        self.card.dated
+    fn new(schooling: Schooling, reader: Reader, network: Network<Cpu>) -> Self {
+        Self {
+            card: Card { version: VERSION, schooling, reader, checksum: checksum(&network.values()) },
+            network,
+        }
+    }
+
+    pub fn schooling(&self) -> Schooling {
+        self.card.schooling
     }
 
     /// As safetensors.
@@ -62,22 +80,41 @@ impl GraphEncoder {
             .expect("the header is small")
     }
 
-    pub fn from_bytes(bytes: &[u8]) -> Result<Self> {
+    /// Whether the file says that it is one. It may still be damaged.
+    pub fn is_in(file: &[u8]) -> bool {
+        card_in(file).is_some()
+    }
+
+    pub fn from_bytes(file: &[u8]) -> Result<Self> {
+        let unusable = |cause: &str| Error::Unusable(cause.into());
+        let card = card_in(file).ok_or_else(|| unusable("it is cut short, or not a graph encoder"))?;
+        if card["version"].as_u64() > Some(VERSION.into()) {
+            return Err(unusable("it was written by a newer citecast; upgrade this one"));
+        }
         let read = || {
-            let (_, header) = SafeTensors::read_metadata(bytes).ok()?;
-            let card: Card = serde_json::from_str(header.metadata().as_ref()?.get(METADATA)?).ok()?;
-            let (tensors, shapes) = (SafeTensors::deserialize(bytes).ok()?, card.shapes());
+            let card: Card = serde_json::from_value(card).ok()?;
+            let (tensors, shapes) = (SafeTensors::deserialize(file).ok()?, card.shapes());
             let values = shapes.iter().map(|(name, shape)| {
                 let tensor =
                     tensors.tensor(name).ok().filter(|t| t.dtype() == Dtype::F32 && t.shape() == shape)?;
                 Some(bytemuck::pod_collect_to_vec(tensor.data()))
             });
             let values = values.collect::<Option<Vec<Vec<f32>>>>()?.try_into().ok()?;
-            let is_sound = card.reader.rows.values().all(|&row| (row as usize) < shapes[0].1[0]);
-            (is_sound && card.version <= VERSION).then(|| Self { card, network: Network::new(values) })
+            let is_sound = card.checksum == checksum(&values)
+                && card.reader.rows.values().all(|&row| (row as usize) < shapes[0].1[0]);
+            is_sound.then(|| Self { card, network: Network::new(values) })
         };
-        read().ok_or_else(|| Error::Unusable("it is not a graph encoder that this citecast can read".into()))
+        read().ok_or_else(|| unusable("it is damaged"))
     }
+}
+
+fn card_in(file: &[u8]) -> Option<serde_json::Value> {
+    let (_, header) = SafeTensors::read_metadata(file).ok()?;
+    serde_json::from_str(header.metadata().as_ref()?.get(METADATA)?).ok()
+}
+
+fn checksum(values: &[Vec<f32>; 7]) -> u64 {
+    hash(bytemuck::cast_slice(&values.concat()))
 }
 
 impl Card {

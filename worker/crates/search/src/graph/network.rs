@@ -53,7 +53,7 @@ impl<B: Backend> Network<B> {
         self.weights.each_ref().map(|weight| floats(weight.val()))
     }
 
-    /// `[graphs, DIM]`, each row of unit length, or zero for a text with no term.
+    /// `[graphs, DIM]`, each row of unit length.
     pub fn forward(&self, graphs: &[&Reading]) -> Tensor<B, 2> {
         let [words, sender, receiver, edge, kinds, gate, update] = self.weights.each_ref().map(Param::val);
         let batch = Batch::new(graphs);

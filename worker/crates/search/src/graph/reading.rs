@@ -85,21 +85,26 @@ impl Reader {
             };
             bag.push(entry(&term.stem));
         }
+        // The forecast needs a unit vector even for a patent with no text.
+        if terms.is_empty() {
+            nodes[0].push(entry(""));
+        }
         if self.shuffles_edges {
             let mut places: Vec<_> = (0..graph.features.len()).collect();
-            places.shuffle(&mut seeded(hash(text)));
+            places.shuffle(&mut seeded(hash(text.as_bytes())));
             edges.iter_mut().for_each(|edge| (edge.from, edge.to) = (places[edge.from], places[edge.to]));
         }
         Reading { nodes, edges }
     }
 
     fn row(&self, stem: &str) -> u32 {
-        self.rows.get(stem).copied().unwrap_or_else(|| (hash(stem) % SPARE_ROWS as u64) as u32)
+        self.rows.get(stem).copied().unwrap_or_else(|| (hash(stem.as_bytes()) % SPARE_ROWS as u64) as u32)
     }
 }
 
 /// FNV-1a, because a saved model needs a hash that never changes.
-fn hash(text: &str) -> u64 {
-    text.bytes()
-        .fold(0xcbf2_9ce4_8422_2325, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
+pub fn hash(bytes: &[u8]) -> u64 {
+    bytes
+        .iter()
+        .fold(0xcbf2_9ce4_8422_2325, |hash, &byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3))
 }

@@ -18,14 +18,14 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::{
-    BATCH, Card, GraphEncoder, VERSION,
+    BATCH, GraphEncoder, Schooling,
     network::{DIM, Network, floats, matrix},
     reading::{Reader, Reading},
     start::Start,
 };
 use crate::{Error, Library, Report, Result, claims, embedder::centre, seeded};
 
-const FEWEST_PATENTS: usize = 100;
+pub const FEWEST_PATENTS: usize = 100;
 /// The newest are taken.
 const MOST_PATENTS: usize = 50_000;
 const CLAIMS_PER_PATENT: usize = 6;
@@ -115,7 +115,9 @@ pub fn train_graph_encoder(
         })
     };
     let measured = tasks.iter().zip([claims.len(), citations.len()]).filter_map(measure).collect();
-    Ok((GraphEncoder { card: Card { version: VERSION, dated: settings.dated, reader }, network }, measured))
+    let (training_patents, invented) = (patents.len() as u32, library.corpus().is_invented());
+    let schooling = Schooling { dated: settings.dated, training_patents, invented };
+    Ok((GraphEncoder::new(schooling, reader, network), measured))
 }
 
 impl Pair {
