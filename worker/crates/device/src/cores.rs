@@ -11,15 +11,25 @@ use std::{
 
 /// Runs `work` so that any rayon call inside it is sequential, and so repeats exactly.
 pub fn on_one_core<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(1).build();
+    on_cores(1, work)
+}
+
+fn on_cores<T: Send>(cores: usize, work: impl FnOnce() -> T + Send) -> T {
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(cores).build();
     pool.expect("the system can start a thread").install(work)
 }
 
 /// Maps `work` over `jobs` on every core, and returns the results in order. A lone job keeps them all.
 pub fn job_per_core<J: Sync, T: Send>(jobs: &[J], work: impl Fn(&J) -> T + Sync) -> Vec<T> {
-    if let [job] = jobs {
-        return vec![work(job)];
-    }
+    if let [job] = jobs { vec![work(job)] } else { spread(jobs, 1, work) }
+}
+
+/// As [`job_per_core`], but where there are more cores than jobs, each job gets its share of them.
+pub fn job_per_share<J: Sync, T: Send>(jobs: &[J], work: impl Fn(&J) -> T + Sync) -> Vec<T> {
+    spread(jobs, (rayon::current_num_threads() / jobs.len().max(1)).max(1), work)
+}
+
+fn spread<J: Sync, T: Send>(jobs: &[J], cores_each: usize, work: impl Fn(&J) -> T + Sync) -> Vec<T> {
     let next = AtomicUsize::new(0);
     let take_jobs = || -> Vec<(usize, T)> {
         std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed))
@@ -28,7 +38,7 @@ pub fn job_per_core<J: Sync, T: Send>(jobs: &[J], work: impl Fn(&J) -> T + Sync)
     };
     let mut results: Vec<_> = thread::scope(|scope| {
         let cores = rayon::current_num_threads().min(jobs.len());
-        let threads: Vec<_> = (0..cores).map(|_| scope.spawn(|| on_one_core(take_jobs))).collect();
+        let threads: Vec<_> = (0..cores).map(|_| scope.spawn(|| on_cores(cores_each, take_jobs))).collect();
         threads
             .into_iter()
             .flat_map(|core| core.join().unwrap_or_else(|panic| resume_unwind(panic)))

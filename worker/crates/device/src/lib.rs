@@ -3,10 +3,13 @@
 //! Models are written once, generic over a burn back end. Each model crate matches on [`Device`] in
 //! one place and hides the result behind a plain interface, so nothing above it is generic.
 
+mod attention;
 mod choice;
 mod cores;
 mod int8;
 pub mod kernels;
+pub mod layers;
+mod matrix;
 #[cfg(feature = "cuda")]
 mod probe;
 mod simd;
@@ -16,7 +19,7 @@ use std::fmt;
 #[cfg(feature = "cuda")]
 pub use burn_cuda::CudaDevice;
 pub use choice::{DeviceChoice, Error, Selected};
-pub use cores::{job_per_core, on_one_core};
+pub use cores::{job_per_core, job_per_share, on_one_core};
 pub use int8::{Int8Columns, Int8Rows, quantize};
 pub use simd::{add, dot, normalize, vectorized};
 

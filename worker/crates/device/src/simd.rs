@@ -30,23 +30,26 @@ pub fn add(sum: &mut [f32], term: &[f32]) {
 
 /// The dot product, summed in one fixed order.
 pub fn dot(a: &[f32], b: &[f32]) -> f32 {
-    const LANES: usize = 32;
     assert_eq!(a.len(), b.len());
     vectorized(
         #[inline(always)]
-        || {
-            let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
-            let mut sums = [0.0; LANES];
-            for (a, b) in a.iter().zip(b) {
-                for lane in 0..LANES {
-                    sums[lane] += a[lane] * b[lane];
-                }
-            }
-            let eight: [f32; 8] =
-                std::array::from_fn(|i| (sums[i] + sums[i + 8]) + (sums[i + 16] + sums[i + 24]));
-            eight.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(a, b)| a * b).sum::<f32>()
-        },
+        || sum_pairs(a, b, |a, b| a * b),
     )
+}
+
+/// The sum of `term(a, b)`, in an order that suits vector instructions. Call it within [`vectorized`].
+#[inline(always)]
+pub fn sum_pairs(a: &[f32], b: &[f32], term: impl Fn(f32, f32) -> f32) -> f32 {
+    const LANES: usize = 32;
+    let ((a, a_rest), (b, b_rest)) = (a.as_chunks::<LANES>(), b.as_chunks::<LANES>());
+    let mut sums = [0.0; LANES];
+    for (a, b) in a.iter().zip(b) {
+        for lane in 0..LANES {
+            sums[lane] += term(a[lane], b[lane]);
+        }
+    }
+    let eight: [f32; 8] = std::array::from_fn(|i| (sums[i] + sums[i + 8]) + (sums[i + 16] + sums[i + 24]));
+    eight.iter().sum::<f32>() + a_rest.iter().zip(b_rest).map(|(&a, &b)| term(a, b)).sum::<f32>()
 }
 
 /// Scales `vector` to unit length. Returns false, and changes nothing, if it is zero or not finite.

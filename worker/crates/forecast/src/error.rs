@@ -5,6 +5,8 @@ use citecast_shared::Horizon;
 
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
+    #[error("training was stopped at a checkpoint")]
+    Stopped,
     #[error(
         "too few patents to train on: {found} were granted at least three months before {dated}, and a model \
          needs {needed}. Import more grants of earlier years"

@@ -37,6 +37,7 @@ pub use drift::Drift;
 pub use error::Error;
 pub use inputs::Inputs;
 pub use model::{Model, Score};
+pub use network::Checkpoints;
 pub use outlook::{Prospect, outlook};
 pub use settings::{Citations, ModelKind, Pooling, Settings, Size, Text};
 pub use training::{check_trainable, model_date};

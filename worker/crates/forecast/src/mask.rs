@@ -18,6 +18,7 @@ use burn::{
     prelude::*,
     tensor::activation::sigmoid,
 };
+use citecast_device::layers::Layers;
 use rand::RngExt;
 
 use crate::{
@@ -55,7 +56,7 @@ struct Scorer<B: Backend> {
     links: Option<[Tensor<B, 3>; 3]>,
 }
 
-impl<B: Backend> Scorer<B> {
+impl<B: Layers> Scorer<B> {
     fn new(subjects: &Subjects, device: &B::Device) -> Self {
         let blueprint = subjects.blueprint;
         let cases: Vec<_> = subjects.cases.iter().map(|(case, _)| *case).collect();
@@ -69,7 +70,7 @@ impl<B: Backend> Scorer<B> {
         let weights =
             || tensor(link_terms().map(|term| term.weight).collect(), [cases.len(), 1, terms], device);
         let network = |weights: &Weights| {
-            (weights.network(blueprint, device).no_grad(), Batch::new(&cases, blueprint, 0, device))
+            (weights.network(blueprint, device).no_grad(), Batch::new(&cases, blueprint, device))
         };
         Self {
             paths: Paths::new(&cases, &blueprint.sampling, device),
@@ -95,7 +96,10 @@ impl<B: Backend> Scorer<B> {
 }
 
 /// A mask for each edge of each subject.
-pub fn learn<B: Backend>(device: &B::Device, subjects: &Subjects) -> Vec<Vec<f32>> {
+pub fn learn<B: Backend>(device: &B::Device, subjects: &Subjects) -> Vec<Vec<f32>>
+where
+    Autodiff<B>: Layers<Device = B::Device>,
+{
     let scorer = Scorer::<Autodiff<B>>::new(subjects, device);
     let shape = [subjects.cases.len(), subjects.blueprint.sampling.max_edges()];
     let whole = scorer.parts(Tensor::ones(shape, device)).detach();
@@ -129,7 +133,7 @@ pub fn learn<B: Backend>(device: &B::Device, subjects: &Subjects) -> Vec<Vec<f32
 }
 
 /// For each subject, the part of its score that edges can change, with only the edges that `kept` marks.
-pub fn rescore<B: Backend>(device: &B::Device, subjects: &Subjects, kept: &[Vec<bool>]) -> Vec<f32> {
+pub fn rescore<B: Layers>(device: &B::Device, subjects: &Subjects, kept: &[Vec<bool>]) -> Vec<f32> {
     let edges = subjects.blueprint.sampling.max_edges();
     let masks =
         kept.iter().flat_map(|kept| padded(kept.iter().copied().map(f32::from), 0.0, edges)).collect();

@@ -22,7 +22,7 @@ use crate::{
     doc2vec::{self, Doc2Vec},
     drift::Baseline,
     named::{NamedTerms, linear::Features},
-    network::{self, Blueprint, Example, on_device, training_steps},
+    network::{self, Blueprint, Checkpoints, Example, on_device, training_steps},
     seed::stream,
     supervision::{Lesson, is_retrospective, lessons, training_rows, window},
     support::Support,
@@ -79,6 +79,29 @@ impl Model {
         device: Device,
         progress: &(dyn Fn(u64, u64) + Sync),
     ) -> Result<Self, Error> {
+        Self::fit(inputs, dated, settings, device, progress, None)
+    }
+
+    /// As [`Self::train`], but the network goes on from its last checkpoint. The model is the same.
+    pub fn train_resumable(
+        inputs: &Inputs,
+        dated: NaiveDate,
+        settings: &Settings,
+        device: Device,
+        progress: &(dyn Fn(u64, u64) + Sync),
+        checkpoints: &dyn Checkpoints,
+    ) -> Result<Self, Error> {
+        Self::fit(inputs, dated, settings, device, progress, Some(checkpoints))
+    }
+
+    fn fit(
+        inputs: &Inputs,
+        dated: NaiveDate,
+        settings: &Settings,
+        device: Device,
+        progress: &(dyn Fn(u64, u64) + Sync),
+        checkpoints: Option<&dyn Checkpoints>,
+    ) -> Result<Self, Error> {
         let corpus = inputs.corpus();
         let mut rows = training_rows(corpus, dated, settings.training_years);
         let lessons = lessons(corpus, dated, Horizon::ALL.map(|h| window(corpus, h)), &rows, settings);
@@ -112,8 +135,12 @@ impl Model {
         let (examples, held_out) = examples.split_at(learning);
         let checked = &held_out[..held_out.len().min(MOST_CHECKED)];
         let network = settings.has_network().then(|| {
-            on_device!(device, network::train(inputs, &blueprint, examples, checked, &|| advance(1)))
+            on_device!(
+                device,
+                network::train(inputs, &blueprint, (examples, checked), checkpoints, &|| advance(1))
+            )
         });
+        let network = network.transpose()?;
 
         named.iter_mut().for_each(|named| named.fit(rows.len()));
         advance(steps_per_fit);

@@ -3,17 +3,20 @@
 //! Each works on one row, or one sequence, in a fixed order. So a sequence's result is the same,
 //! bit for bit, in any batch.
 
-use std::{mem::MaybeUninit, ops::Range};
+use std::ops::Range;
 
-use burn::tensor::{Device, Tensor, TensorData, TensorPrimitive};
-use burn_flex::FlexTensor;
-use rten_gemm::{GemmExecutor, GemmInputA, GemmInputB, GemmUninitOptions, PackedBMatrix};
+use burn::tensor::{Device, Tensor, TensorPrimitive};
+use rten_gemm::{GemmExecutor, GemmInputB, PackedBMatrix};
 use rten_simd::{SimdOp, SimdUnaryOp};
 use rten_tensor::Matrix;
-use rten_vecmath::{ApproxGelu, ExtendInit, Gelu, Normalize, NormalizeOptions, Softmax, Sum, SumSquareSub};
+use rten_vecmath::{ApproxGelu, Gelu, Normalize, NormalizeOptions, Sum, SumSquareSub};
 
 use super::{Activation, Kernels, LayerNorm, Pooling, Precision, Tokens};
-use crate::{Cpu, Int8Columns, Int8Rows, add};
+use crate::{
+    Cpu, Int8Columns, Int8Rows, add,
+    attention::Attention,
+    matrix::{Values, multiply},
+};
 
 pub struct Tuned;
 
@@ -50,7 +53,7 @@ impl Kernels for Tuned {
 
     fn linear(x: Tokens<Self>, dense: &Dense, activation: Activation) -> Tokens<Self> {
         let ([rows, inputs], outputs) = (x.dims(), dense.bias.len());
-        let x = Values::of(x);
+        let x = values(x);
         let finish = |row: &mut [f32]| {
             add(row, &dense.bias);
             match activation {
@@ -80,8 +83,8 @@ impl Kernels for Tuned {
     fn add_norm(x: Tokens<Self>, residual: Tokens<Self>, norm: &LayerNorm<Cpu>) -> Tokens<Self> {
         let [_, width] = x.dims();
         let mut y: Vec<f32> = x.into_data().into_vec().expect("the CPU's tensors are f32");
-        let residual = Values::of(residual);
-        let (scale, shift) = (Values::of(norm.scale.clone()), Values::of(norm.shift.clone()));
+        let residual = values(residual);
+        let (scale, shift) = (values(norm.scale.clone()), values(norm.shift.clone()));
         for (row, residual) in y.chunks_exact_mut(width).zip(residual.slice().chunks_exact(width)) {
             add(row, residual);
             let mean = Sum::new(row).dispatch() / width as f32;
@@ -99,35 +102,10 @@ impl Kernels for Tuned {
     }
 
     fn attend(query_key_value: Tokens<Self>, spans: &Self::Sequences, heads: usize) -> Tokens<Self> {
-        let [rows, stride] = query_key_value.dims();
-        let (width, depth) = (stride / 3, stride / 3 / heads);
-        let input = Values::of(query_key_value);
-        let mut output = vec![0.0; rows * width];
-        let (mut weights, mut mixed) = (Vec::new(), Vec::new());
-        for span in spans {
-            for head in (0..width).step_by(depth) {
-                let [query, key, value] = [0, 1, 2].map(|part| {
-                    let start = &input.slice()[span.start * stride + part * width + head..];
-                    Matrix::from_slice_with_strides([span.len(), depth], start, [stride, 1])
-                        .expect("a span lies within the batch")
-                });
-                multiply(
-                    query,
-                    GemmInputB::Unpacked(key.transposed()),
-                    (depth as f32).sqrt().recip(),
-                    &mut weights,
-                );
-                for row in weights.chunks_exact_mut(span.len()) {
-                    Softmax::new_mut(row).dispatch();
-                }
-                let weights = Matrix::from_data([span.len(); 2], weights.as_slice());
-                multiply(weights, GemmInputB::Unpacked(value), 1.0, &mut mixed);
-                for (row, mixed) in span.clone().zip(mixed.chunks_exact(depth)) {
-                    output[row * width + head..][..depth].copy_from_slice(mixed);
-                }
-            }
-        }
-        tensor(output, width)
+        let input = values(query_key_value);
+        let width = input.width() / 3;
+        let parts = [0, 1, 2].map(|part| input.matrix().slice((.., part * width..(part + 1) * width)));
+        tensor(Attention { queries: spans, keys: spans, heads }.forward(parts, |_| ()), width)
     }
 
     fn pool(x: Tokens<Self>, spans: &Self::Sequences, pooling: Pooling) -> Tensor<Cpu, 2> {
@@ -143,32 +121,10 @@ impl Kernels for Tuned {
     }
 }
 
-/// A tensor's values in row-major order, without a copy when they already are.
-struct Values(FlexTensor);
-
-impl Values {
-    fn of<const D: usize>(tensor: Tensor<Cpu, D>) -> Self {
-        Self(tensor.into_primitive().tensor().to_contiguous())
-    }
-
-    fn slice(&self) -> &[f32] {
-        self.0.as_slice().expect("the CPU's tensors are f32")
-    }
+fn values<const D: usize>(tensor: Tensor<Cpu, D>) -> Values {
+    Values::of(tensor.into_primitive().tensor())
 }
 
 fn tensor(values: Vec<f32>, width: usize) -> Tensor<Cpu, 2> {
-    let shape = [values.len() / width, width];
-    Tensor::from_primitive(TensorPrimitive::Float(FlexTensor::from_data(TensorData::new(values, shape))))
-}
-
-/// Replaces `product` with `factor · a · b`.
-fn multiply(a: Matrix<f32>, b: GemmInputB<f32>, factor: f32, product: &mut Vec<f32>) {
-    let a = GemmInputA::Unpacked(a);
-    let len = a.rows() * b.cols();
-    product.clear();
-    product.reserve(len);
-    product.extend_init(|product: &mut [MaybeUninit<f32>]| {
-        let options = GemmUninitOptions { alpha: factor, ..Default::default() };
-        GemmExecutor::<f32>::new().gemm_uninit(&mut product[..len], a, b, options).expect("the shapes match")
-    });
+    Tensor::from_primitive(TensorPrimitive::Float(Values::in_rows(values, width).0))
 }

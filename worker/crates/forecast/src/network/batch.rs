@@ -1,9 +1,10 @@
 //! Subgraphs as tensors.
 
 use burn::prelude::*;
+use citecast_device::layers::Layers;
 use citecast_neighbors::{Sampling, SubgraphNode};
 
-use super::{Blueprint, graphgpt::Walks, messages::Edges, padded, positions, tensor};
+use super::{Blueprint, messages::Edges, padded, positions, tensor, walks::Walks};
 use crate::{ModelKind, case::Case, history::Group};
 
 pub const NODE_ATTRIBUTES: usize = 11;
@@ -21,9 +22,15 @@ pub(super) enum Structure<B: Backend> {
     Edges(Edges<B>),
 }
 
-impl<B: Backend> Batch<B> {
-    /// Scores come from `draw` 0 of each patent's walk; training takes other draws.
-    pub fn new(cases: &[&Case], blueprint: &Blueprint, draw: usize, device: &B::Device) -> Self {
+impl<B: Layers> Batch<B> {
+    /// With the walks that scores come from.
+    pub fn new(cases: &[&Case], blueprint: &Blueprint, device: &B::Device) -> Self {
+        Self::drawn(&cases.iter().map(|&case| (case, 0)).collect::<Vec<_>>(), blueprint, device)
+    }
+
+    /// Each case comes with a number that picks one of its walks.
+    pub fn drawn(draws: &[(&Case, usize)], blueprint: &Blueprint, device: &B::Device) -> Self {
+        let cases: Vec<_> = draws.iter().map(|&(case, _)| case).collect();
         let (slots, kind) = (blueprint.sampling.max_nodes(), blueprint.settings.kind);
         let mut text = vec![0.0; cases.len() * slots * blueprint.text_dim];
         let mut nodes = vec![[0.0; NODE_ATTRIBUTES]; cases.len() * slots];
@@ -40,8 +47,8 @@ impl<B: Backend> Batch<B> {
             text: tensor(text, [nodes.len(), blueprint.text_dim], device),
             nodes: tensor(nodes.into_flattened(), [cases.len() * slots, NODE_ATTRIBUTES], device),
             structure: match kind {
-                ModelKind::Graphgpt => Structure::Walks(Walks::new(cases, blueprint, draw, device)),
-                _ => Structure::Edges(Edges::new(cases, blueprint, device)),
+                ModelKind::Graphgpt => Structure::Walks(Walks::new(draws, blueprint, device)),
+                _ => Structure::Edges(Edges::new(&cases, blueprint, device)),
             },
         }
     }

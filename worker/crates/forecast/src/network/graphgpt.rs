@@ -3,96 +3,25 @@
 //! One position holds a node and the edge by which the walk arrived, which halves the paper's
 //! node–edge–node sequence. A jump has no edge attributes, so masking an edge turns its step into a jump.
 
+use std::ops::Range;
+
 use burn::{
     nn::{
         Embedding, EmbeddingConfig, Linear, LinearConfig,
         activation::ActivationConfig,
-        generate_sinusoids,
-        transformer::{TransformerEncoder, TransformerEncoderConfig, TransformerEncoderInput},
+        transformer::{TransformerEncoder, TransformerEncoderConfig, TransformerEncoderLayer},
     },
     prelude::*,
     tensor::activation::softmax,
 };
-use citecast_neighbors::Subgraph;
+use citecast_device::layers::{Attention, Layers};
 
-use super::{Blueprint, Gates, batch::NODE_ATTRIBUTES, padded, positions, tensor};
-use crate::{
-    Pooling,
-    case::Case,
-    seed::stream,
-    walk::{Step, longest, walk},
+use super::{
+    Blueprint, Gates,
+    batch::NODE_ATTRIBUTES,
+    walks::{EDGE_ATTRIBUTES, Walks},
 };
-
-const EDGE_ATTRIBUTES: usize = 10;
-
-/// Sinusoids have a larger amplitude than the attributes, and say less.
-const POSITION_SCALE: f32 = 0.2;
-
-/// Each tensor has one row for each step of each walk.
-pub struct Walks<B: Backend> {
-    nodes: Tensor<B, 1, Int>,
-    edges: Tensor<B, 1, Int>,
-    labels: Tensor<B, 2, Int>,
-    /// `[patents × steps, EDGE_ATTRIBUTES]`
-    arrivals: Tensor<B, 2>,
-    /// `[patents, steps]`
-    padding: Tensor<B, 2, Bool>,
-    /// `[patents, 1, steps]`: 0 where the walk is at the target, and far below 0 elsewhere.
-    at_target: Tensor<B, 3>,
-}
-
-impl<B: Backend> Walks<B> {
-    pub fn new(cases: &[&Case], blueprint: &Blueprint, draw: usize, device: &B::Device) -> Self {
-        let (node_slots, edge_slots) = (blueprint.sampling.max_nodes(), blueprint.sampling.max_edges());
-        let length = longest(node_slots, edge_slots);
-        let (mut nodes, mut edges, mut labels) = (Vec::new(), Vec::new(), Vec::new());
-        let (mut arrivals, mut padding, mut at_target) = (Vec::new(), Vec::new(), Vec::new());
-        for (n, case) in cases.iter().enumerate() {
-            let graph = &case.subgraph;
-            let ends: Vec<_> = graph.edges.iter().map(|edge| (edge.later, edge.earlier)).collect();
-            let mut rng =
-                stream(blueprint.settings.seed, &format!("walk {draw}"), case.patent.number.as_str());
-            let steps = walk(graph.nodes.len(), &ends, node_slots, &mut rng);
-            for step in padded(steps.into_iter().map(Some), None, length) {
-                padding.push(step.is_none());
-                at_target.push(if step.is_some_and(|step| step.node == 0) { 0.0 } else { -1e4 });
-                let step = step.unwrap_or(Step { node: 0, label: 0, edge: None });
-                nodes.push((n * node_slots + step.node) as i32);
-                edges.push((n * edge_slots + step.edge.unwrap_or(0)) as i32);
-                labels.push(step.label as i32);
-                arrivals
-                    .extend(step.edge.map_or([0.0; EDGE_ATTRIBUTES], |edge| arrival(graph, edge, step.node)));
-            }
-        }
-        Self {
-            nodes: positions(nodes, device),
-            edges: positions(edges, device),
-            labels: positions(labels, device).reshape([cases.len(), length]),
-            arrivals: tensor(arrivals, [cases.len() * length, EDGE_ATTRIBUTES], device),
-            padding: Tensor::from_data(TensorData::new(padding, [cases.len(), length]), device),
-            at_target: tensor(at_target, [cases.len(), 1, length], device),
-        }
-    }
-}
-
-/// The edge's reliability, the way it was crossed, and which hops it joins. Each is of the order of 1.
-fn arrival(graph: &Subgraph, edge: usize, reached: usize) -> [f32; EDGE_ATTRIBUTES] {
-    let edge = &graph.edges[edge];
-    let hops = (graph.nodes[edge.later].hop, graph.nodes[edge.earlier].hop);
-    let factors = edge.factors;
-    [
-        1.0,
-        4.0 * (factors.similarity - 0.6),
-        2.0 * (factors.time_factor - 0.7),
-        2.0 * (1.0 - factors.class_factor),
-        2.0 * (factors.weight - 0.5),
-        factors.share.sqrt(),
-        if reached == edge.earlier { 0.5 } else { -0.5 },
-        f32::from(hops.0 == 0),
-        f32::from(hops == (1, 1)),
-        f32::from(hops == (2, 2)),
-    ]
-}
+use crate::Pooling;
 
 #[derive(Module, Debug)]
 pub struct GraphGpt<B: Backend> {
@@ -105,7 +34,7 @@ pub struct GraphGpt<B: Backend> {
     restore: Option<Linear<B>>,
 }
 
-impl<B: Backend> GraphGpt<B> {
+impl<B: Layers> GraphGpt<B> {
     pub fn new(blueprint: &Blueprint, device: &B::Device) -> Self {
         let (layers, width, heads) = blueprint.settings.size.shape();
         // burn's dropout draws from a global generator, which would not repeat; edges are dropped instead.
@@ -125,12 +54,19 @@ impl<B: Backend> GraphGpt<B> {
 
     /// `[patents × nodes, width]` → the target's state, `[patents, width]`
     pub fn forward(&self, nodes: Tensor<B, 2>, walks: &Walks<B>, gates: &Gates<B>) -> Tensor<B, 2> {
-        let states = self.states(nodes, walks, gates);
+        let [patents, _, visits] = walks.visit_padding.dims();
+        let (last, earlier) = self.encoder.layers.split_last().expect("there is a layer");
+        let states = encode(earlier, self.tokens(nodes, walks, gates), &walks.spans);
+        // Only the target's states are pooled, so the last layer computes no others.
+        let spans: Vec<_> = (0..patents).map(|patent| patent * visits..(patent + 1) * visits).collect();
+        let at_target = states.clone().select(0, walks.visits.clone());
+        let states = transform(last, (at_target, &spans), (states, &walks.spans));
+        let states = states.reshape([patents as i32, visits as i32, -1]);
         let attention = match &self.pooling {
-            Some(pooling) => walks.at_target.clone() + pooling.forward(states.clone()).swap_dims(1, 2),
-            None => walks.at_target.clone(),
+            Some(pooling) => walks.visit_padding.clone() + pooling.forward(states.clone()).swap_dims(1, 2),
+            None => walks.visit_padding.clone(),
         };
-        softmax(attention, 2).matmul(states).squeeze_dim(1)
+        (softmax(attention, 2).swap_dims(1, 2) * states).sum_dim(1).squeeze_dim(1)
     }
 
     /// `originals` holds each node's attributes and text. Only the steps at hidden nodes count.
@@ -142,22 +78,71 @@ impl<B: Backend> GraphGpt<B> {
         originals: Tensor<B, 2>,
     ) -> Tensor<B, 1> {
         let head = self.restore.as_ref().expect("pre-training was asked for");
-        let restored = head.forward(self.states(nodes, walks, gates).flatten::<2>(0, 1));
+        let states = encode(&self.encoder.layers, self.tokens(nodes, walks, gates), &walks.spans);
         let hidden: Tensor<B, 2> = 1.0 - gates.nodes.clone().reshape([-1, 1]).select(0, walks.nodes.clone());
-        let counted = hidden.mask_fill(walks.padding.clone().reshape([-1, 1]), 0.0);
-        ((restored - originals.select(0, walks.nodes.clone())).square().sum_dim(1) * counted).mean()
+        let errors = B::affine(states, head, false) - originals.select(0, walks.nodes.clone());
+        (errors.square().sum_dim(1) * hidden * walks.is_step.clone()).sum()
     }
 
-    /// → `[patents, steps, width]`
-    fn states(&self, nodes: Tensor<B, 2>, walks: &Walks<B>, gates: &Gates<B>) -> Tensor<B, 3> {
-        let ([patents, steps], [_, width]) = (walks.padding.dims(), nodes.dims());
-        let places = generate_sinusoids::<B>(steps, width, 10_000, &nodes.device()) * POSITION_SCALE;
+    /// → `[rows, width]`
+    fn tokens(&self, nodes: Tensor<B, 2>, walks: &Walks<B>, gates: &Gates<B>) -> Tensor<B, 2> {
         let left = gates.edges.clone().reshape([-1, 1]).select(0, walks.edges.clone());
-        let tokens =
-            nodes.select(0, walks.nodes.clone()) + self.arrivals.forward(walks.arrivals.clone() * left);
-        let tokens = tokens.reshape([patents, steps, width])
-            + self.labels.forward(walks.labels.clone())
-            + places.unsqueeze();
-        self.encoder.forward(TransformerEncoderInput::new(tokens).mask_pad(walks.padding.clone()))
+        nodes.select(0, walks.nodes.clone())
+            + B::affine(walks.arrivals.clone() * left, &self.arrivals, false)
+            + self.labels.weight.val().select(0, walks.labels.clone())
+            + walks.places.clone()
+    }
+}
+
+/// Rows of states, and which of them belong to each walk.
+type Sequences<'a, B> = (Tensor<B, 2>, &'a [Range<usize>]);
+
+fn encode<B: Layers>(
+    layers: &[TransformerEncoderLayer<B>],
+    tokens: Tensor<B, 2>,
+    spans: &[Range<usize>],
+) -> Tensor<B, 2> {
+    layers.iter().fold(tokens, |states, layer| transform(layer, (states.clone(), spans), (states, spans)))
+}
+
+/// The next states of `asking`, which are some or all of `asked` (equations 14–16).
+fn transform<B: Layers>(
+    layer: &TransformerEncoderLayer<B>,
+    (asking, queries): Sequences<B>,
+    (asked, keys): Sequences<B>,
+) -> Tensor<B, 2> {
+    let TransformerEncoderLayer { mha, pwff, norm_1, norm_2, .. } = layer;
+    let parts = [(&asking, &mha.query), (&asked, &mha.key), (&asked, &mha.value)]
+        .map(|(states, linear)| B::affine(states.clone(), linear, false));
+    let attended = B::attend(parts, Attention { queries, keys, heads: mha.n_heads });
+    let states = B::add_norm(B::affine(attended, &mha.output, false), asking, norm_1);
+    let expanded = B::affine(states.clone(), &pwff.linear_inner, true);
+    B::add_norm(B::affine(expanded, &pwff.linear_outer, false), states, norm_2)
+}
+
+#[cfg(test)]
+mod tests {
+    use burn::{
+        nn::transformer::TransformerEncoderInput,
+        tensor::{Distribution, Tolerance},
+    };
+    use citecast_device::Cpu;
+
+    use super::*;
+
+    #[test]
+    fn walks_laid_end_to_end_give_what_burns_encoder_gives_each() {
+        let device = Default::default();
+        Cpu::seed(&device, 0);
+        let config = TransformerEncoderConfig::new(16, 32, 2, 2).with_activation(ActivationConfig::Relu);
+        let encoder = config.init::<Cpu>(&device);
+        let (tokens, spans) = (Tensor::random([12, 16], Distribution::Default, &device), [0..5, 5..12]);
+        let alone = spans.clone().map(|span| {
+            let input = TransformerEncoderInput::new(tokens.clone().slice_dim(0, span).unsqueeze());
+            encoder.forward(input).squeeze_dim::<2>(0)
+        });
+        let expected = Tensor::cat(alone.into(), 0).into_data();
+        let found = encode(&encoder.layers, tokens, &spans).into_data();
+        found.assert_approx_eq::<f32>(&expected, Tolerance::absolute(1e-4));
     }
 }

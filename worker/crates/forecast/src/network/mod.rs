@@ -3,9 +3,13 @@
 //! Everything here is generic over a burn back end. [`on_device`] is the one place that picks it.
 
 mod batch;
+mod checkpoint;
+mod flat;
+mod gradient;
 mod graphgpt;
 mod messages;
 mod train;
+mod walks;
 mod weights;
 
 use burn::{
@@ -13,13 +17,16 @@ use burn::{
     prelude::*,
 };
 use citecast_corpus::Row;
+use citecast_device::{job_per_core, layers::Layers};
 use citecast_neighbors::Sampling;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
 pub use self::{
     batch::{Batch, Gates, Paths},
-    train::{Example, STEP, train, training_steps},
+    checkpoint::Checkpoints,
+    gradient::Example,
+    train::{STEP, train, training_steps},
     weights::Weights,
 };
 use self::{
@@ -29,8 +36,9 @@ use self::{
 };
 use crate::{Inputs, ModelKind, Settings, case::Case, doc2vec::Doc2Vec};
 
-/// Subgraphs scored at once. Small enough for a core's cache.
-const SCORING_BATCH: usize = 32;
+/// Subgraphs scored at once: few enough for a core's cache, or enough to fill a GPU.
+const CPU_BATCH: usize = 32;
+const GPU_BATCH: usize = 512;
 
 /// Calls a function that is generic over the back end, with burn's device as its first argument.
 macro_rules! on_device {
@@ -66,7 +74,7 @@ pub struct Network<B: Backend> {
     head: Linear<B>,
 }
 
-impl<B: Backend> Network<B> {
+impl<B: Layers> Network<B> {
     /// Its weights are yet to be loaded.
     fn new(blueprint: &Blueprint, device: &B::Device) -> Self {
         let (layers, width, _) = blueprint.settings.size.shape();
@@ -103,7 +111,8 @@ impl<B: Backend> Network<B> {
 
     /// → `[patents × nodes, width]`
     fn embed(&self, batch: &Batch<B>, gates: &Gates<B>) -> Tensor<B, 2> {
-        let nodes = self.text.forward(batch.text.clone()) + self.attributes.forward(batch.nodes.clone());
+        let nodes = B::affine(batch.text.clone(), &self.text, false)
+            + B::affine(batch.nodes.clone(), &self.attributes, false);
         nodes * gates.nodes.clone().reshape([-1, 1])
     }
 
@@ -114,18 +123,22 @@ impl<B: Backend> Network<B> {
         rows: &[Row],
         device: &B::Device,
     ) -> Vec<[f32; 3]> {
-        let score = |rows: &[Row]| {
-            let cases: Vec<_> = rows.iter().map(|&row| Case::new(inputs, blueprint, row)).collect();
-            let batch = Batch::new(&cases.iter().collect::<Vec<_>>(), blueprint, 0, device);
+        let score = |rows: &&[Row]| {
+            let cases: Vec<_> = rows.par_iter().map(|&row| Case::new(inputs, blueprint, row)).collect();
+            let batch = Batch::new(&cases.iter().collect::<Vec<_>>(), blueprint, device);
             let gates = Gates::open(rows.len(), &blueprint.sampling, device);
             floats(self.forward(&batch, &gates)).as_chunks().0.to_vec()
         };
-        rows.par_chunks(SCORING_BATCH).flat_map_iter(score).collect()
+        if B::IS_GPU {
+            rows.chunks(GPU_BATCH).flat_map(|rows| score(&rows)).collect()
+        } else {
+            job_per_core(&rows.chunks(CPU_BATCH).collect::<Vec<_>>(), score).concat()
+        }
     }
 }
 
 /// The network's term for each row and horizon.
-pub fn infer<B: Backend>(
+pub fn infer<B: Layers>(
     device: &B::Device,
     inputs: &Inputs,
     blueprint: &Blueprint,

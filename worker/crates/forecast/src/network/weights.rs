@@ -6,7 +6,7 @@ use burn::{
     module::{ModuleMapper, ModuleVisitor, Param},
     prelude::*,
 };
-use citecast_device::Cpu;
+use citecast_device::{Cpu, layers::Layers};
 use rand::RngExt;
 
 use super::{Blueprint, Network, floats};
@@ -48,7 +48,7 @@ impl Weights {
 
     /// # Panics
     /// Unless these [fit](Self::fit) the blueprint.
-    pub fn network<B: Backend>(&self, blueprint: &Blueprint, device: &B::Device) -> Network<B> {
+    pub fn network<B: Layers>(&self, blueprint: &Blueprint, device: &B::Device) -> Network<B> {
         Network::new(blueprint, device).map(&mut Cursor { path: Vec::new(), weights: self })
     }
 

@@ -1,6 +1,7 @@
 //! Whole models on small invented corpora.
 
 mod planted;
+mod resuming;
 mod served;
 mod time_rules;
 
