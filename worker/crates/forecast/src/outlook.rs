@@ -15,7 +15,10 @@ use crate::{
     Error, Inputs, Settings,
     calibration::Reference,
     history::{Group, Snapshot, damp, years_between},
-    named::linear::{Column, Features, Scaler, Weights},
+    named::{
+        TEXT_SPREAD,
+        linear::{Column, Features, Scaler, Weights},
+    },
     supervision::{Lesson, is_retrospective, lessons},
     training::check_trainable,
 };
@@ -84,8 +87,9 @@ fn train(inputs: &Inputs, day: NaiveDate, settings: &Settings) -> (Scaler, Weigh
     let scaler = Scaler::fit(&facts, FACTS.len());
     let column =
         |(n, fact): (usize, &Fact)| Column { prior: fact.0 * scaler.deviation(n), spread: FACT_SPREAD };
-    let columns: Vec<_> =
+    let mut columns: Vec<_> =
         std::iter::once(Column::INTERCEPT).chain(FACTS.iter().enumerate().map(column)).collect();
+    columns.resize(1 + scaler.len(), Column { prior: 0.0, spread: TEXT_SPREAD });
     let features: Vec<_> =
         facts.into_iter().zip(doubts).map(|(facts, doubt)| features(&scaler, facts, doubt)).collect();
     let examples: Vec<_> = features.iter().zip(taught).collect();
@@ -105,6 +109,8 @@ struct Standing<'a> {
     known: Snapshot<'a>,
     /// For each patent, the later grants that resemble it.
     look_alikes: Vec<Vec<(Row, f32)>>,
+    /// For each patent, its [recent](Self::recent) citations.
+    heat: Vec<f32>,
 }
 
 /// A prior weight and a value.
@@ -115,7 +121,7 @@ const OWN_FACTS: usize = 8;
 
 const FACTS: &[Fact] = &[
     Fact(0.5, |on, row| on.known.record(row).surprise()),
-    Fact(0.3, |on, row| on.recent(on.citations(row).iter().map(|c| c.date), 1.0)),
+    Fact(0.3, |on, row| on.heat[row.index()]),
     Fact(0.3, |on, row| on.recent(on.citations(row).iter().map(|c| c.date), 3.0)),
     Fact(0.0, |on, row| f32::from(!on.citations(row).is_empty())),
     Fact(0.0, |on, row| damp(on.citations(row).iter().filter(|c| c.by_examiner).count())),
@@ -127,6 +133,12 @@ const FACTS: &[Fact] = &[
         on.known.surprise(on.inputs.nearest().of(row).iter().take(LOOK_ALIKES).map(|n| n.row))
     }),
     Fact(0.1, |on, row| on.known.surprise(on.inputs.nearest().of(row).iter().take(50).map(|n| n.row))),
+    Fact(0.1, |on, row| {
+        let around = on.inputs.nearest().of(row).iter().take(50).map(|n| n.row);
+        let around = around.chain(on.look_alikes[row.index()].iter().map(|later| later.0));
+        let (sum, count) = around.fold((0.0, 1.0), |(sum, count), n| (sum + on.heat[n.index()], count + 1.0));
+        4.0 * sum / count
+    }),
     Fact(0.1, |on, row| on.known.surprise(on.look_alikes[row.index()].iter().map(|later| later.0))),
     Fact(0.1, |on, row| on.recent(on.look_alike_dates(row, 0.0), 2.0)),
     Fact(0.1, |on, row| on.recent(on.look_alike_dates(row, 0.8), 2.0)),
@@ -151,11 +163,17 @@ impl<'a> Standing<'a> {
                 look_alikes[earlier.row.index()].push((later, earlier.similarity));
             }
         }
-        Self { inputs, known: inputs.history().snapshot(past), look_alikes }
+        let mut standing =
+            Self { inputs, known: inputs.history().snapshot(past), look_alikes, heat: Vec::new() };
+        let heat = |row| standing.recent(past.citations(row).iter().map(|c| c.date), 1.0);
+        standing.heat = past.rows().map(heat).collect();
+        standing
     }
 
+    /// The [`FACTS`], then the text vector.
     fn facts(&self, row: Row) -> Vec<f32> {
-        FACTS.iter().map(|fact| (fact.1)(self, row)).collect()
+        let text = self.inputs.vectors().row(row).iter().copied();
+        FACTS.iter().map(|fact| (fact.1)(self, row)).chain(text).collect()
     }
 
     /// How much the surroundings still count. As in a gamma-Poisson model, they are a prior worth one

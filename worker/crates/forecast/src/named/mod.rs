@@ -23,7 +23,7 @@ use crate::{case::Case, history::Record, supervision::Lesson};
 /// How far, before any evidence, the weight of a standardised fact is expected to lie from its prior.
 const FACT_SPREAD: f32 = 0.1;
 /// The same for a component of a text vector of unit length.
-const TEXT_SPREAD: f32 = 0.4;
+pub const TEXT_SPREAD: f32 = 0.4;
 /// Where citations are dated, the records already say most of what a tag could, and say it as of today.
 const TAG_FREEDOM_BESIDE_RECORDS: f32 = 0.25;
 /// How many earlier grants' vectors are averaged.
