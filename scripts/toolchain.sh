@@ -66,6 +66,19 @@ fetch_chromium() {
     fi
 }
 
+# The browser tests read it from here.
+fetch_axe_core() {
+    local version=4.14.1 folder=$cache/axe-core
+    if grep -qs "axe v$version" "$folder/axe.min.js"; then
+        return
+    elif ! has npm; then
+        echo "The browser tests need axe-core, which is fetched with npm. Install Node.js, then try again." >&2
+        return 1
+    fi
+    mkdir -p "$folder"
+    (cd "$folder" && tar --extract --strip-components 1 --file "$(npm pack --silent "axe-core@$version")" package/axe.min.js)
+}
+
 # Trunk rewrites dist/ even when nothing changed, and the binary that embeds it would be built again.
 app_is_current() {
     [[ -f dist/index.html && -z $(find app shared public Trunk.toml Cargo.toml Cargo.lock -newer dist/index.html) ]]

@@ -124,7 +124,9 @@ impl Explored {
         let nodes = &self.graph.nodes;
         let (mut colours, legend) = match colouring {
             Colouring::Record => by_record(nodes, palette),
-            Colouring::Year => by_year(&nodes.iter().map(|node| node.granted).collect::<Vec<_>>(), palette),
+            Colouring::Year => {
+                by_year(&nodes.iter().map(|node| year(node.granted)).collect::<Vec<_>>(), palette)
+            }
             Colouring::Score => {
                 by_score(nodes.iter().map(|node| rating(&node.patent_id).map(f32::from)), palette)
             }
@@ -179,9 +181,10 @@ fn by_record(nodes: &[Node], palette: &Palette) -> (Vec<Colour>, Legend) {
     (colours.collect(), Legend::Ramp(["Less cited".into(), "more, for its age".into()]))
 }
 
-pub(crate) fn by_year(days: &[NaiveDate], palette: &Palette) -> (Vec<Colour>, Legend) {
-    let [first, last] = [days.iter().min(), days.iter().max()].map(|day| day.map_or(0.0, |&day| year(day)));
-    let colours = days.iter().map(|&day| palette.along_ramp((year(day) - first) / (last - first).max(0.01)));
+pub(crate) fn by_year(years: &[f32], palette: &Palette) -> (Vec<Colour>, Legend) {
+    let [first, last] =
+        [f32::min, f32::max].map(|extreme| years.iter().copied().reduce(extreme).unwrap_or(0.0));
+    let colours = years.iter().map(|&year| palette.along_ramp((year - first) / (last - first).max(0.01)));
     (colours.collect(), Legend::Ramp([first, last].map(|year| year.floor().to_string())))
 }
 
@@ -253,7 +256,7 @@ mod tests {
     #[test]
     fn later_grants_are_hollow_dashed_shown_once_and_never_evidence() {
         let nodes = graph(&[(11, ""), (12, "")], &[]).nodes;
-        let later = Later { citing: nodes[..1].to_vec(), citations: 1, look_alikes: nodes };
+        let later = Later { citing: nodes[..1].to_vec(), citations: Some(1), look_alikes: nodes };
         let base = Explored::new(graph(&[(9, ""), (8, "")], &[(0, 1, 0.9)]), &[]);
         assert_eq!(base.clone().with_later(&later, false, false), base);
         let explored = base.with_later(&later, true, true);

@@ -33,16 +33,20 @@ fn outline(view: &View) -> Vec<Vec2> {
 }
 
 fn place(point: &MapPoint) -> Vec2 {
-    vec2(point.x, point.y)
+    point.place().into()
 }
 
 /// For each point, whether it is chosen. Absent while the view chooses nothing.
 pub fn chosen(map: &Map, view: &View) -> Option<Vec<bool>> {
     let outline = outline(view);
+    let (low, high) =
+        outline.iter().fold((Vec2::MAX, Vec2::MIN), |(low, high), &at| (low.min(at), high.max(at)));
+    let in_lasso =
+        |place: Vec2| place.cmpge(low).all() && place.cmple(high).all() && encloses(&outline, place);
     let is_chosen = |point: &MapPoint| {
         view.topic == Some(point.topic)
             || view.patent.as_ref() == Some(&point.patent_id)
-            || encloses(&outline, place(point))
+            || in_lasso(place(point))
     };
     (view.topic.is_some() || view.patent.is_some() || !outline.is_empty())
         .then(|| map.points.iter().map(is_chosen).collect())
@@ -50,8 +54,11 @@ pub fn chosen(map: &Map, view: &View) -> Option<Vec<bool>> {
 
 /// How many points each topic has.
 pub fn topic_sizes(map: &Map) -> Vec<u32> {
-    let size = |topic| map.points.iter().filter(|point| usize::from(point.topic) == topic).count() as u32;
-    (0..map.topics.len()).map(size).collect()
+    let mut sizes = vec![0; map.topics.len()];
+    for point in &map.points {
+        sizes.get_mut(usize::from(point.topic)).into_iter().for_each(|size| *size += 1);
+    }
+    sizes
 }
 
 /// Topics are their own legend.
@@ -59,13 +66,15 @@ pub fn draw(map: &Map, view: &View, categories: &Categories, palette: &Palette) 
     let points = map.points.iter();
     let ramp = match view.shading {
         Shading::Topic => None,
-        Shading::Score => Some(by_score(points.clone().map(|point| point.percentile), palette)),
+        Shading::Score => {
+            Some(by_score(points.clone().map(|point| point.percentile.map(f32::from)), palette))
+        }
         Shading::Category => {
             let names: Vec<_> = points.clone().map(|point| categories.of(&point.patent_id).next()).collect();
             Some(by_category(&names, |name| *name, palette))
         }
         Shading::Year => {
-            Some(by_year(&points.clone().map(|point| point.granted).collect::<Vec<_>>(), palette))
+            Some(by_year(&points.clone().map(|point| point.year as f32).collect::<Vec<_>>(), palette))
         }
     };
     let ((colours, legend), chosen) = (ramp.unzip(), chosen(map, view));
@@ -87,16 +96,13 @@ mod tests {
     fn a_lasso_or_a_topic_chooses_and_the_rest_are_dimmed() {
         let point = |n: u8| MapPoint {
             patent_id: format!("700000{n}").parse().unwrap(),
-            title: "Pump".into(),
-            granted: "2020-01-07".parse().unwrap(),
-            owner: None,
-            x: f32::from(n) / 2.0,
-            y: 0.5,
+            x: u16::from(n) * 4999,
+            y: 4999,
             topic: n % 2,
+            year: 2020,
             percentile: None,
-            in_training: false,
         };
-        let map = Map { total: 3, points: (0..3).map(point).collect(), topics: Vec::new() };
+        let map = Map { points: (0..3).map(point).collect(), ..Map::default() };
         let dimmed = |view| {
             draw(&map, &view, &Categories::default(), &Palette::LIGHT)
                 .0

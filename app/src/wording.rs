@@ -1,7 +1,7 @@
 //! Figures and forecasts, in the words of people who work with patents.
 
 use chrono::NaiveDate;
-use citecast_shared::{Contribution, Fidelity, Forecast, Issuer, PatentNumber, TrackRecord};
+use citecast_shared::{Contribution, Fidelity, Forecast, Issuer, PatentNumber, RelatedFiling, TrackRecord};
 
 /// With commas between thousands.
 pub fn count(number: impl Into<u64>) -> String {
@@ -11,6 +11,13 @@ pub fn count(number: impl Into<u64>) -> String {
         thousands => format!("{},{:03}", count(thousands), number % 1000),
     }
 }
+
+/// A count that the data may not give.
+pub fn known(number: Option<u32>) -> String {
+    number.map_or("–".into(), count)
+}
+
+pub const UNKNOWN_CITATIONS: &str = "The data does not say how often it has been cited.";
 
 pub fn counted(number: impl Into<u64>, noun: &str) -> String {
     let number = number.into();
@@ -67,6 +74,13 @@ pub fn document_url(patent: &PatentNumber) -> String {
     let series = patent.as_str().trim_end_matches(|c: char| c.is_ascii_digit());
     let country = if ["", "D", "H", "PP", "RE", "T"].contains(&series) { "US" } else { "" };
     format!("https://patents.google.com/patent/{country}{patent}")
+}
+
+pub fn related(filing: &RelatedFiling) -> String {
+    let filed = filing.filed.map(|filed| format!(", filed {}", day(filed))).unwrap_or_default();
+    let granted =
+        filing.patent_id.as_ref().map(|patent| format!(", now {}", number(patent))).unwrap_or_default();
+    format!("{} {} {}{filed}{granted}", filing.relation.label(), filing.office, filing.number)
 }
 
 /// A title without an opening such as "Systems and methods for", which would fill a short label.

@@ -27,7 +27,8 @@ pub struct Bundle {
     pub later: BTreeMap<PatentNumber, Later>,
     /// Of every grant that can be drawn.
     pub percentiles: Percentiles,
-    pub contrast: Option<Contrast>,
+    /// Of the cohorts that most entries belong to.
+    pub contrasts: Vec<Contrast>,
     pub categories: crate::classifier::Categories,
     pub portfolio: Portfolio,
     pub map: Map,

@@ -135,11 +135,6 @@ impl Categories {
         self.0.iter().filter(|(_, members)| members.contains(patent)).map(|(name, _)| name.as_str())
     }
 
-    /// Every patent passes when no category is asked for.
-    pub fn admit(&self, category: Option<&str>, patent: &PatentNumber) -> bool {
-        category.is_none_or(|name| self.0.get(name).is_some_and(|members| members.contains(patent)))
-    }
-
     /// Adds a column to the sheet that was made from `rows`, once any classifier has been applied.
     pub fn add_to(&self, sheet: &mut Sheet, rows: &[ShortlistRow]) {
         if !self.0.is_empty() {

@@ -1,15 +1,43 @@
 //! The evidence of patents whose outcome is known, against which one patent's evidence can be read.
 
+use chrono::Datelike;
 use serde::{Deserialize, Serialize};
 
-use crate::{Diagnostics, Explanation, Horizon};
+use crate::{Diagnostics, Explanation, Horizon, Node};
 
-/// Samples of the newest grant year whose windows have closed.
+/// Asks for the cohort of a patent of this grant year and primary CPC class, such as `G06`.
+#[derive(Debug, Clone, Default, PartialEq, Eq, Hash, Serialize, Deserialize)]
+#[cfg_attr(feature = "utoipa", derive(utoipa::IntoParams))]
+#[serde(default)]
+pub struct ContrastQuery {
+    pub horizon: Horizon,
+    /// The newest unless given.
+    pub year: Option<i32>,
+    pub class: Option<String>,
+}
+
+impl ContrastQuery {
+    pub fn of(patent: &Node, horizon: Horizon) -> Self {
+        let class = patent.class.as_deref().and_then(|subclass| subclass.get(..3));
+        Self { horizon, year: Some(patent.granted.year()), class: class.map(str::to_owned) }
+    }
+
+    /// Orders cohorts by how well they stand in for this one: by class, then by year, the past first.
+    pub fn distance(&self, year: i32, class: Option<&str>) -> (u8, bool, u32) {
+        let wanted = self.year.unwrap_or(i32::MAX);
+        let otherness = if class == self.class.as_deref() { 0 } else { 1 + u8::from(class.is_some()) };
+        (otherness, year > wanted, year.abs_diff(wanted))
+    }
+}
+
+/// Samples of one cohort: the one that was asked for, or while its windows are open, the nearest that has closed.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Contrast {
     pub horizon: Horizon,
     pub year: i32,
+    /// Absent where the cohort has several classes.
+    pub class: Option<String>,
     /// Patents that became highly cited in their cohort.
     pub high: EvidenceGroup,
     /// The least cited of their cohort.

@@ -10,8 +10,8 @@ use crate::Node;
 pub struct Later {
     /// The first to cite it, those in the corpus before the others. The others have only a number and a date.
     pub citing: Vec<Node>,
-    /// All of its citations, whether or not they are in `citing`.
-    pub citations: u32,
+    /// All of its citations, whether or not they are in `citing`. Absent if the data does not say.
+    pub citations: Option<u32>,
     /// Those that have it among their ten closest earlier grants, most similar first.
     pub look_alikes: Vec<Node>,
 }

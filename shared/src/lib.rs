@@ -21,6 +21,7 @@ mod map;
 mod model;
 mod number;
 mod patent;
+mod related;
 mod review;
 #[cfg(feature = "utoipa")]
 mod schema;
@@ -31,7 +32,7 @@ mod shortlist;
 mod track_record;
 
 pub use bundle::{Bundle, Decisions, Version};
-pub use contrast::{Contrast, EvidenceGroup};
+pub use contrast::{Contrast, ContrastQuery, EvidenceGroup};
 pub use diagnostics::Diagnostics;
 pub use explanation::{Caveat, Edge, EdgeFactors, Explanation, Fidelity, Neighbourhood, Node};
 pub use fee::MaintenanceFee;
@@ -45,8 +46,9 @@ pub use map::{Map, MapPoint, Topic};
 pub use model::{CohortRule, HorizonCard, HorizonStatus, ModelCard, OperatingPoint};
 pub use number::{InvalidNumber, PatentNumber};
 pub use patent::{Contribution, Forecast, Outcome, PatentDetail, Percentiles, Term};
+pub use related::{RelatedFiling, Relation};
 pub use review::{Decision, InvalidEvent, MergeReport, Review, ReviewEvent, ReviewLog, Verdict};
-pub use selection::Candidate;
+pub use selection::{Candidate, Catalogue, Collection, Entries, Selection};
 pub use sheet::{Cell, Column, Sheet};
 pub use shortlist::{
     CorpusSummary, Facet, Overview, ReviewFilter, ReviewProgress, Shortlist, ShortlistQuery, ShortlistRow,

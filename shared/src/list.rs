@@ -84,7 +84,8 @@ pub struct Holding {
     pub granted: NaiveDate,
     /// The legal status in lower case, if the source gave one.
     pub status: Option<String>,
-    pub citations_so_far: u32,
+    /// Absent if the data does not say.
+    pub citations_so_far: Option<u32>,
     /// From 0 to 100, among the patents granted within six months of it; ties share their middle rank.
     /// Absent when those are too few or are nearly all uncited.
     pub citation_percentile: Option<f32>,
@@ -134,6 +135,8 @@ pub struct Missing {
 pub struct Standing {
     pub name: String,
     pub patents: u32,
+    /// Those of them whose citations are known. The figures below are theirs.
+    pub counted: u32,
     pub citations: u32,
     /// What as many patents of the same ages, and for a class of that class, had received on average.
     /// Absent where there is no cohort.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
-use crate::{Horizon, PatentNumber};
+use crate::{Horizon, PatentNumber, RelatedFiling};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
@@ -16,15 +16,22 @@ pub struct PatentDetail {
     pub abstract_text: String,
     pub granted: NaiveDate,
     pub filed: Option<NaiveDate>,
+    /// Each as it is spelled on its earliest grant in the corpus.
     pub owners: Vec<String>,
+    /// Empty unless this patent's source spelled them otherwise.
+    #[serde(default)]
+    pub owners_as_filed: Vec<String>,
     pub inventors: Vec<String>,
     /// CPC symbols, the primary one first.
     pub classes: Vec<String>,
     pub claims: Vec<String>,
+    #[serde(default)]
+    pub related: Vec<RelatedFiling>,
     /// How many patents it cites.
     pub references: u32,
-    /// Citations received up to the data's cut-off. The forecast does not see them.
-    pub citations_so_far: u32,
+    /// Citations received up to the data's cut-off. The forecast does not see them. Absent if the data does
+    /// not say.
+    pub citations_so_far: Option<u32>,
     /// The model learned from this patent's citations, so its scores are a fit and not a forecast.
     pub in_training: bool,
     /// One for each horizon that the model supports.

@@ -3,7 +3,7 @@
 use chrono::NaiveDate;
 use serde::{Deserialize, Serialize};
 
-use crate::{Horizon, Id, ModelCard, Outcome, PatentNumber, TrackRecord};
+use crate::{Horizon, Id, ModelCard, Outcome, PatentNumber, TrackRecord, api::spaced};
 
 /// Everything the app needs before it asks for a shortlist.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -20,7 +20,10 @@ pub struct Overview {
 #[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct CorpusSummary {
     pub patents: u32,
+    /// Those that have a date.
     pub citations: u64,
+    /// Whether the corpus has any. Without them, what a patent had received by a given day is unknown.
+    pub dated_citations: bool,
     pub first_grant: NaiveDate,
     pub last_grant: NaiveDate,
     /// Citations are known up to and including this day.
@@ -56,7 +59,7 @@ pub struct ShortlistQuery {
     /// A saved shortlist or portfolio: its patents and its decisions. Without it, the whole corpus and the
     /// decisions of [`Id::desk`].
     pub list: Option<Id>,
-    /// The newest grant year when none of this, `week`, `since`, `all_years` and `list` is given.
+    /// The newest grant year when none of this, `week`, `since`, `all_years`, `patents` and `list` is given.
     pub year: Option<i32>,
     /// Any day of a grant week, Monday to Sunday.
     pub week: Option<NaiveDate>,
@@ -69,7 +72,11 @@ pub struct ShortlistQuery {
     pub owner: Option<String>,
     /// Words that must all be in the title, abstract or owner; or a patent number.
     pub text: Option<String>,
-    /// A category of an applied classifier. Whoever gathers the candidates applies it.
+    /// Only these patents, with spaces between them.
+    #[serde(with = "spaced", skip_serializing_if = "Vec::is_empty")]
+    #[cfg_attr(feature = "utoipa", schema(value_type = String), param(value_type = String, required = false))]
+    pub patents: Vec<PatentNumber>,
+    /// A category of an applied classifier.
     pub category: Option<String>,
     pub horizon: Horizon,
     /// Only the patents whose forecast percentile reaches this.
@@ -159,7 +166,8 @@ pub struct ShortlistRow {
     pub score: Option<f32>,
     pub probability: Option<f32>,
     pub percentile: Option<f32>,
-    pub citations_so_far: u32,
+    /// Absent if the data does not say.
+    pub citations_so_far: Option<u32>,
     /// As in [`PatentDetail`](crate::PatentDetail).
     pub in_training: bool,
     /// Present once this horizon's window has closed.

@@ -67,6 +67,16 @@ fn filters_sorts_and_budgets_select_what_the_corpus_holds() {
 }
 
 #[test]
+fn the_contrast_is_of_the_cohort_asked_for_or_the_newest_that_has_closed() {
+    let site = Site::scored();
+    let server = site.serve();
+    let year = |query: &str| server.get::<citecast_shared::Contrast>(&format!("/contrast?{query}")).year;
+    let newest = year("year=2024&class=Z99");
+    assert!((2020..=2021).contains(&newest));
+    assert_eq!([year(""), year("year=2015")], [newest, 2015]);
+}
+
+#[test]
 fn later_grants_are_later_and_the_map_has_every_row() {
     let site = Site::scored();
     let server = site.serve();
@@ -75,7 +85,7 @@ fn later_grants_are_later_and_the_map_has_every_row() {
     let later: Later = server.get(&format!("/patents/{}/later", CORPUS.patent(row).number));
     let inside = later.citing.iter().filter(|node| !node.title.is_empty());
     assert!(inside.map(|node| &node.patent_id).eq(citers(row).map(|citation| &citation.citing)));
-    assert_eq!(later.citations as usize, CORPUS.citations(row).len());
+    assert_eq!(later.citations, Some(CORPUS.citations(row).len() as u32));
     assert!(!later.look_alikes.is_empty());
     assert!(later.look_alikes.iter().all(|node| node.granted > CORPUS.patent(row).granted));
 

@@ -62,7 +62,10 @@ fn an_export_without_citations_does_not_call_its_patents_uncited() {
     )
     .unwrap();
     assert!(site.run(&["run", "own.csv"]).stderr.contains("unknown, not zero"));
-    assert!(site.json(&["portfolio"])[0]["citations_so_far"].is_null());
+    for rows in ["portfolio", "shortlist"].map(|command| site.json(&[command])) {
+        assert_eq!(rows[0].get("citations_so_far"), Some(&serde_json::Value::Null));
+    }
+    assert!(site.json(&["show", "7000001"])["citations_so_far"].is_null());
 }
 
 #[test]

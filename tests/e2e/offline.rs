@@ -3,7 +3,7 @@
 use std::fs;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
-use citecast_shared::{Bundle, Decisions, Id, MergeReport, Shortlist, ShortlistQuery, Verdict};
+use citecast_shared::{Bundle, Decisions, Entries, Id, MergeReport, Shortlist, ShortlistQuery, Verdict};
 use flate2::read::GzDecoder;
 use serde_json::json;
 
@@ -42,8 +42,13 @@ fn a_bundle_ranks_as_the_server_does() {
     site.ok(&["bundle", "--out", "top.html", "--year", "2020", "--top", "12", "--explain", "2"]);
     let (bundle, decisions) = open(&fs::read_to_string(site.path("top.html")).unwrap());
     assert_eq!((bundle.explanations.len(), bundle.neighbourhoods.len()), (2, 10));
-    let offline =
-        ShortlistQuery::default().select_entries(&bundle.entries, &decisions.events.into_iter().collect());
+    let offline = ShortlistQuery::default()
+        .select(
+            &Entries::new(bundle.entries.clone()),
+            &bundle.categories,
+            &decisions.events.into_iter().collect(),
+        )
+        .page();
     assert_eq!(offline.rows, site.serve().get::<Shortlist>("/shortlist?year=2020&top=12").rows);
 }
 

@@ -136,7 +136,7 @@ fn a_portfolio_accounts_for_every_number() {
     );
     for holding in &portfolio.holdings {
         let row = CORPUS.row(&holding.patent_id).unwrap();
-        assert_eq!(holding.citations_so_far as usize, CORPUS.citations(row).len());
+        assert_eq!(holding.citations_so_far, Some(CORPUS.citations(row).len() as u32));
         assert_eq!(holding.forecast_percentile.is_some(), holding.patent_id == *young);
         assert!(holding.outlook_percentile.is_some());
     }

@@ -26,6 +26,7 @@ import numpy as np
 import pandas as pd
 import pyarrow as pa
 from lxml import etree
+from pyarrow import compute as pc
 from pyarrow import csv
 
 FIRST_NUMBER = 3_000_000
@@ -34,7 +35,9 @@ CITATIONS_PER_PATENT = 17
 CLASSES_PER_PATENT = 6
 # One patent in eight is in H04.
 GROUPS = np.array(["H04L9/00", "G06F3/01", "A61B5/00", "H01L21/02", "B60W30/00", "C07D401/12", "G01N33/50", "F16H1/00"])
-SENTENCE = "A signal is received by unit {}, compared with a stored value and passed on when it differs. "
+# Abstracts are words drawn as often as in prose, so that they pack no better than real ones.
+VOCABULARY, ABSTRACT_WORDS = 20_000, 110
+OWNERS, INVENTORS, INVENTORS_PER_PATENT = 400_000, 4_000_000, 3
 # Titles draw on one of many small topics, so that patents have neighbours.
 TOPICS, TOPIC_WORDS, TITLE_WORDS = 400, 12, 6
 WORDS = [a + b for a in "abcdefghijklmnopqrstuvwxyz" for b in "aeiou"]
@@ -55,8 +58,24 @@ def titles(rows: Any) -> list[str]:
     return [" ".join(words) for words in TOPIC_LISTS[rows[:, None] % TOPICS, picks].tolist()]
 
 
+def vocabulary() -> Any:
+    random = np.random.default_rng(0)
+    return pa.array(["".join(random.choice(WORDS, 1 + int(np.log10(rank + 1) / 1.3))) for rank in range(VOCABULARY)])
+
+
+def skewed(random: np.random.Generator, limit: int, size: int) -> Any:
+    """Whole numbers below `limit`, each about as often as one over its size."""
+    return (limit ** random.random(size)).astype(int) - 1
+
+
+def phrases(words: Any, length: int) -> Any:
+    return pc.binary_join(pa.ListArray.from_arrays(np.arange(0, len(words) + 1, length, dtype=np.int32), words), " ")
+
+
 def batches(patents: int) -> Iterator[dict[str, Columns]]:
     random = np.random.default_rng(0)
+
+    words = vocabulary()
 
     def dates(rows: Any) -> Any:
         return FIRST_DAY + (rows * WEEKS // patents * 7).astype("timedelta64[D]")
@@ -67,6 +86,7 @@ def batches(patents: int) -> Iterator[dict[str, Columns]]:
     for start in range(0, patents, BATCH):
         rows = np.arange(start, min(start + BATCH, patents))
         citing, classed = rows.repeat(CITATIONS_PER_PATENT), rows.repeat(CLASSES_PER_PATENT)
+        invented = rows.repeat(INVENTORS_PER_PATENT)
         cited = (citing * random.random(len(citing)) ** 0.3).astype(int)
         yield {
             "g_patent": {
@@ -77,7 +97,20 @@ def batches(patents: int) -> Iterator[dict[str, Columns]]:
             },
             "g_patent_abstract": {
                 "patent_id": numbers(rows),
-                "patent_abstract": [SENTENCE.format(row) * 7 for row in rows],
+                "patent_abstract": phrases(
+                    words.take(skewed(random, VOCABULARY, len(rows) * ABSTRACT_WORDS)), ABSTRACT_WORDS
+                ),
+            },
+            "g_assignee_disambiguated": {
+                "patent_id": numbers(rows),
+                "disambig_assignee_organization": [
+                    f"Notional Works {n}, Inc." for n in skewed(random, OWNERS, len(rows))
+                ],
+            },
+            "g_inventor_disambiguated": {
+                "patent_id": numbers(invented),
+                "disambig_inventor_name_first": pa.repeat("Ada J.", len(invented)),
+                "disambig_inventor_name_last": numbers(random.integers(INVENTORS, size=len(invented))),
             },
             "g_cpc_current": {
                 "patent_id": numbers(classed),
@@ -96,11 +129,12 @@ def batches(patents: int) -> Iterator[dict[str, Columns]]:
         }
 
 
-def generate(folder: Path, patents: int, leave_out: str = "") -> None:
+def generate(folder: Path, patents: int, leave_out: tuple[str, ...] = ()) -> None:
     folder.mkdir(parents=True)
     archives: dict[str, tuple[zipfile.ZipFile, Any]] = {}
     for batch in batches(patents):
-        batch.pop(leave_out, None)
+        for name in leave_out:
+            del batch[name]
         for name, columns in batch.items():
             options = csv.WriteOptions(include_header=name not in archives, delimiter="\t")
             if name not in archives:
@@ -203,7 +237,11 @@ def xml(citecast: str, week: Path) -> dict[str, Timing]:
         for document in week.read_bytes().split(b"<?xml ")[1:]:
             etree.fromstring(b"<?xml " + document, parser)
 
-    return {"import": time_import(citecast, week), "lxml": time_peer(parse)}
+    return {
+        "import": time_import(citecast, week),
+        "import_with_descriptions": time_import(citecast, week, "--descriptions"),
+        "lxml": time_peer(parse),
+    }
 
 
 def main() -> None:
@@ -218,7 +256,11 @@ def main() -> None:
         if arguments.task == "tables":
             generate(arguments.path, arguments.patents)
         else:
-            generate(arguments.path / "tables", arguments.patents, leave_out="g_patent_abstract")
+            generate(
+                arguments.path / "tables",
+                arguments.patents,
+                leave_out=("g_patent_abstract", "g_assignee_disambiguated", "g_inventor_disambiguated"),
+            )
             generate_week(arguments.path, arguments.patents)
         print("Generated. Run this again for the timings.")
         return

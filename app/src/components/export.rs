@@ -65,7 +65,7 @@ fn save_csv(app: App, offline: &Offline) {
     let query = ShortlistQuery { offset: 0, limit: None, ..app.router.query.get_untracked() };
     let sheet = |log: &ReviewLog| {
         let Bundle { overview, list, portfolio, categories, .. } = &offline.bundle;
-        let rows = query.select_entries(&offline.entries(query.category.as_deref()), log).rows;
+        let rows = offline.shortlist(&query, log).rows;
         let mut sheet =
             Sheet::shortlist(&rows, query.horizon, overview.issuer(Some(list), query.horizon), log);
         categories.add_to(&mut sheet, &rows);

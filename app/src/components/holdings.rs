@@ -14,7 +14,7 @@ use crate::{
     browser,
     route::{Order, Page},
     state::App,
-    wording::{self, count, day},
+    wording::{self, day},
 };
 
 pub fn due_soon(holding: &Holding) -> bool {
@@ -37,7 +37,7 @@ pub fn holdings(app: App, holdings: &[Holding]) -> AnyView {
     let mut shown: Vec<&Holding> = holdings.iter().filter(|holding| !due || due_soon(holding)).collect();
     shown.sort_by_cached_key(|holding| match order {
         Order::Standing => 0,
-        Order::Citations => -i64::from(holding.citations_so_far),
+        Order::Citations => holding.citations_so_far.map_or(1, |citations| -i64::from(citations)),
         Order::Outlook => holding.outlook_percentile.map_or(1, |percentile| (-1000.0 * percentile) as i64),
         Order::Fee => holding.next_fee(today).map_or(i64::MAX, |fee| (fee.due - today).num_days()),
     });
@@ -116,8 +116,8 @@ fn row(app: App, holding: &Holding, columns: Columns) -> AnyView {
                     {holding.status.clone().map(|status| view! { <span class="chip" class:bad=holding.is_dead()>{status}</span> })}
                 </div>
             </td>
-            <td class="figure">{count(holding.citations_so_far)}</td>
-            {rank(columns.standing, holding.citation_percentile, false, "Too early to say")}
+            <td class="figure">{wording::known(holding.citations_so_far)}</td>
+            {rank(columns.standing, holding.citation_percentile, false, holding.citations_so_far.map_or("Unknown", |_| "Too early to say"))}
             {rank(columns.outlook, holding.outlook_percentile, false, "–")}
             {rank(columns.forecast, holding.forecast_percentile, holding.in_training, "–")}
             <td class="fee">{fee}</td>

@@ -45,10 +45,23 @@ pub fn abstract_text(patent: &PatentDetail) -> AnyView {
 pub fn front_page(patent: &PatentDetail) -> AnyView {
     let facts = [
         ("Filed", patent.filed.map(day).unwrap_or_default()),
+        ("Owner as filed", patent.owners_as_filed.join("; ")),
         ("Inventors", patent.inventors.join("; ")),
         ("CPC", patent.classes.join(", ")),
-        ("Cites", format!("{} known to this corpus", counted(patent.references, "patent"))),
-        ("Cited by", format!("{} so far", count(patent.citations_so_far))),
+        ("Related", patent.related.iter().map(wording::related).collect::<Vec<_>>().join("\n")),
+        (
+            "Cites",
+            Some(patent.references)
+                .filter(|&cited| cited > 0)
+                .map(|cited| counted(cited, "patent"))
+                .unwrap_or_default(),
+        ),
+        (
+            "Cited by",
+            patent
+                .citations_so_far
+                .map_or("Unknown".into(), |citations| format!("{} so far", count(citations))),
+        ),
     ];
     view! { <section><h3>"Front page"</h3>{definitions(facts)}</section> }.into_any()
 }

@@ -34,7 +34,7 @@ pub fn shortlist(shortlist: Remote<Shortlist>, selected: Memo<Option<PatentNumbe
     view! {
         <section class="pane shortlist" aria-label="Shortlist">
             {progress(app, Memo::new(move |_| shortlist.get().map(|page| page.progress).unwrap_or_default()))}
-            {move || cautions(app, rows.read().iter().flatten().any(|row| row.in_training))}
+            {move || cautions(app, rows.read().as_deref().unwrap_or_default())}
             <div class="scroll answer" class:stale=move || shortlist.fresh().is_none() && error.read().is_none()>{content}</div>
             <footer class="bar">
                 <label class="check">
@@ -78,7 +78,7 @@ fn progress(app: App, progress: Memo<ReviewProgress>) -> impl IntoView {
     }
 }
 
-fn cautions(app: App, in_training: bool) -> Vec<AnyView> {
+fn cautions(app: App, rows: &[ShortlistRow]) -> Vec<AnyView> {
     let horizon = app.router.query.read().horizon;
     let status = app.with_overview(|overview| overview.model.horizon(horizon).status);
     let uncalibrated = (status == Some(HorizonStatus::Uncalibrated)).then(|| {
@@ -90,10 +90,18 @@ fn cautions(app: App, in_training: bool) -> Vec<AnyView> {
             wording::day(list.observed_until)
         )
     });
-    let fitted = in_training.then(|| "“Fit” marks patents that the model learned from.".into());
+    let fitted = rows
+        .iter()
+        .any(|row| row.in_training)
+        .then(|| "“Fit” marks patents that the model learned from.".into());
     let chance = app.with_issuer(|issuer| issuer.track_record.is_some_and(|record| !record.beats_chance()));
     let chance = (chance == Some(true)).then(|| wording::CHANCE.to_owned());
-    let unscored = (!app.forecasts()).then(|| "There is no forecast, so the most cited come first.".into());
+    let order = if rows.iter().any(|row| row.citations_so_far.is_some()) {
+        "so the most cited come first"
+    } else {
+        "and citations are unknown"
+    };
+    let unscored = (!app.forecasts() && !rows.is_empty()).then(|| format!("There is no forecast, {order}."));
     [unscored, chance, uncalibrated, superseded, fitted].into_iter().flatten().map(caution).collect()
 }
 
@@ -195,7 +203,7 @@ fn row(app: App, row: ShortlistRow, selected: Memo<Option<PatentNumber>>) -> Any
                     <span class="clip">{facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")}</span>
                 </div>
             </td>
-            <td class="cited" title="Citations so far">{count(row.citations_so_far)}</td>
+            <td class="cited" title=row.citations_so_far.map_or(wording::UNKNOWN_CITATIONS, |_| "Citations so far")>{wording::known(row.citations_so_far)}</td>
             {outlook}
         </tr>
     }

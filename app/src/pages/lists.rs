@@ -166,8 +166,9 @@ async fn decisions_in(file: &web_sys::File) -> source::Result<Decisions> {
     let absent = || {
         Error::Refused(format!("{name} holds no decisions. Choose a file from an offline copy’s Save menu."))
     };
-    let decisions: Decisions = serde_json::from_str(Decisions::json_in(&text).ok_or_else(absent)?)
-        .map_err(|error| Error::Refused(format!("{name} cannot be read: {error}.")))?;
+    let decisions: Decisions =
+        serde_json::from_slice(Decisions::json_in(&text).ok_or_else(absent)?.as_bytes())
+            .map_err(|error| Error::Refused(format!("{name} cannot be read: {error}.")))?;
     if decisions.events.is_empty() { Err(absent()) } else { Ok(decisions) }
 }
 

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use citecast_shared::{ListSource, Map, MapPoint, ShortlistQuery};
+use citecast_shared::{ListSource, Map, PatentNumber, Shortlist, ShortlistQuery, ShortlistRow};
 use leptos::prelude::*;
 
 use crate::{
@@ -44,7 +44,7 @@ pub(super) fn map() -> AnyView {
                 .iter()
                 .zip(marks)
                 .filter(|(_, chosen)| *chosen)
-                .map(|(point, _)| point.clone())
+                .map(|(point, _)| point.patent_id.clone())
                 .collect(),
         ))
     });
@@ -62,6 +62,25 @@ pub(super) fn map() -> AnyView {
         </div>
     }
     .into_any()
+}
+
+/// A map has no titles, so those of the few patents that are being read about are fetched.
+fn rows_of(
+    app: App,
+    patents: impl Fn() -> Option<Vec<PatentNumber>> + Send + Sync + 'static,
+) -> Remote<Shortlist> {
+    let question = move || {
+        let patents = patents().filter(|patents| !patents.is_empty())?;
+        let ShortlistQuery { list, horizon, .. } = app.router.query.get();
+        Some(ShortlistQuery {
+            list,
+            horizon,
+            limit: Some(patents.len() as u32),
+            patents,
+            ..ShortlistQuery::default()
+        })
+    };
+    Remote::new(question, move |query| app.source.shortlist(query, Default::default()))
 }
 
 /// Replaces what is chosen.
@@ -116,17 +135,16 @@ fn picture(app: App, map: Remote<Map>) -> AnyView {
         }
         None => {}
     };
-    let extent = move || {
-        map.fresh().map(|map| match map.points.len() as u32 {
-            all if all == map.total => counted(all, "patent"),
-            best => format!("The best-scoring {} of {}", count(best), counted(map.total, "patent")),
-        })
-    };
+    let extent = move || map.fresh().map(|map| counted(map.points.len() as u32, "patent"));
     let caption = move || Some(("map".into(), vec![format!("{}, laid out by subject", extent()?)]));
+    let hovered = rows_of(app, move || {
+        let Item::Dot(spot) = surface.hovered.get()? else { return None };
+        Some(vec![map.fresh()?.points.get(spot)?.patent_id.clone()])
+    });
     let inspected = move || {
-        let item @ Item::Dot(spot) = surface.hovered.get()? else { return None };
-        let point = map.fresh()?.points.get(spot)?.clone();
-        let card = view! { <div><b class="clamp">{point.title.clone()}</b><p class="faint clip">{facts(&point)}</p></div><div class="outlook">{score(&point)}</div> };
+        let (item, page) = (surface.hovered.get()?, hovered.get()?);
+        let row = page.rows.first()?;
+        let card = view! { <div><b class="clamp">{row.title.clone()}</b><p class="faint clip">{facts(row)}</p></div><div class="outlook">{score(row)}</div> };
         surface.inspector(item, card.into_any())
     };
     let controls = (surface.controls(release, || (), caption), inspected).into_any();
@@ -155,7 +173,7 @@ fn picture(app: App, map: Remote<Map>) -> AnyView {
     let shade = move |shading| app.router.amend(|route| route.view.shading = shading);
     let fitted = move || {
         let shown = app.router.view.read().shading == Shading::Score;
-        (shown && map.fresh()?.points.iter().any(|point| point.in_training)).then(|| {
+        (shown && map.fresh()?.in_training).then(|| {
             caution("The model learned from some of these patents. Their scores are a fit, not a forecast.")
         })
     };
@@ -183,25 +201,26 @@ fn picture(app: App, map: Remote<Map>) -> AnyView {
     .into_any()
 }
 
-fn listing(app: App, chosen: Memo<Option<Arc<Vec<MapPoint>>>>) -> AnyView {
+fn listing(app: App, chosen: Memo<Option<Arc<Vec<PatentNumber>>>>) -> AnyView {
     let numbers = move || {
         let points = chosen.get().unwrap_or_default();
-        ListSource::Numbers(points.iter().map(|point| format!("{}\n", point.patent_id)).collect())
+        ListSource::Numbers(points.iter().map(|patent| format!("{patent}\n")).collect())
     };
     let size = Memo::new(move |_| chosen.get().map_or(0, |points| points.len()));
     let save = move || {
         (size.get() > 0)
             .then(|| save_list("The list opens on the review desk, and has its own decisions.", numbers))
     };
-    let row = move |point: &MapPoint| {
-        let href = untrack(|| app.router.href(|route| to_desk(route, point)));
+    let first = rows_of(app, move || Some(chosen.get()?.iter().take(MOST_LISTED).cloned().collect()));
+    let row = move |patent: &ShortlistRow| {
+        let href = untrack(|| app.router.href(|route| to_desk(route, patent)));
         view! {
-            <tr data-patent=point.patent_id.to_string()>
+            <tr data-patent=patent.patent_id.to_string()>
                 <td>
-                    <a class="title" href=href title=point.title.clone()>{point.title.clone()}</a>
-                    <div class="facts"><span class="clip">{facts(point)}</span></div>
+                    <a class="title" href=href title=patent.title.clone()>{patent.title.clone()}</a>
+                    <div class="facts"><span class="clip">{facts(patent)}</span></div>
                 </td>
-                <td class="outlook">{score(point)}</td>
+                <td class="outlook">{score(patent)}</td>
             </tr>
         }
     };
@@ -211,11 +230,11 @@ fn listing(app: App, chosen: Memo<Option<Arc<Vec<MapPoint>>>>) -> AnyView {
             "Draw around some dots, or choose a topic, to list its patents here.",
         ),
         Some(points) if points.is_empty() => status::empty("No patents there", "Draw around some dots."),
-        Some(points) => {
+        Some(points) => status::answer(first, move |first| {
             let more = (points.len() > MOST_LISTED)
-                .then(|| view! { <p class="faint more">{format!("These are the first {MOST_LISTED}.")}</p> });
-            view! { <table class="rows" aria-label="Best first"><tbody>{points.iter().take(MOST_LISTED).map(row).collect_view()}</tbody></table>{more} }.into_any()
-        }
+                .then(|| view! { <p class="faint more">{format!("These are the best {MOST_LISTED}. Save them as a list to see all.")}</p> });
+            view! { <table class="rows" aria-label="Best first"><tbody>{first.rows.iter().map(row).collect_view()}</tbody></table>{more} }.into_any()
+        }),
     };
     view! {
         <section class="pane chosen" aria-label="Chosen patents">
@@ -230,16 +249,16 @@ fn listing(app: App, chosen: Memo<Option<Arc<Vec<MapPoint>>>>) -> AnyView {
     .into_any()
 }
 
-fn to_desk(route: &mut Route, point: &MapPoint) {
+fn to_desk(route: &mut Route, patent: &ShortlistRow) {
     route.page = Page::Desk;
-    route.select(Some(point.patent_id.clone()));
+    route.select(Some(patent.patent_id.clone()));
 }
 
-fn facts(point: &MapPoint) -> String {
-    let facts = [Some(wording::number(&point.patent_id)), Some(day(point.granted)), point.owner.clone()];
+fn facts(patent: &ShortlistRow) -> String {
+    let facts = [Some(wording::number(&patent.patent_id)), Some(day(patent.granted)), patent.owner.clone()];
     facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")
 }
 
-fn score(point: &MapPoint) -> Option<AnyView> {
-    point.percentile.map(|percentile| status::standing(percentile, point.in_training))
+fn score(patent: &ShortlistRow) -> Option<AnyView> {
+    patent.percentile.map(|percentile| status::standing(percentile, patent.in_training))
 }

@@ -118,7 +118,11 @@ fn about(Overview { model, corpus, encoder, .. }: &Overview) -> AnyView {
                 day(corpus.last_grant)
             ),
         ),
-        ("Citations", format!("{}, known to {}", count(corpus.citations), day(corpus.observed_until))),
+        ("Citations", {
+            let held =
+                if corpus.dated_citations { count(corpus.citations) } else { "None with a date".into() };
+            format!("{held}; the data ends {}", day(corpus.observed_until))
+        }),
     ];
     let retrospective = "This model learned from undated citation totals, which were not known on its date.";
     view! { <section class="card"><h2>"This model"</h2>{model.retrospective.then(|| caution(retrospective))}{definitions(facts)}</section> }

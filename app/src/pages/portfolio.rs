@@ -14,7 +14,7 @@ use crate::{
     },
     route::Page,
     state::{App, Remote},
-    wording::{count, counted},
+    wording::{count, counted, known},
 };
 
 const MOST_CLASSES: usize = 12;
@@ -24,12 +24,12 @@ pub(super) fn portfolio() -> AnyView {
     let portfolio = Remote::new(move || Some(app.list.get()), move |list| app.source.portfolio(list));
     let content = status::answer(portfolio, move |portfolio| {
         let shown = portfolio.clone();
-        let uncounted = !app.forecasts() && portfolio.years.iter().all(|year| year.citations == 0);
+        let uncounted: u32 = portfolio.years.iter().map(|year| year.patents - year.counted).sum();
         let unscored =
             app.with_overview(|overview| overview.model.horizon(Default::default()).reason.clone());
         view! {
             {unscored.flatten().filter(|_| !app.forecasts()).map(caution)}
-            {uncounted.then(|| caution("The files hold no citation counts, so a 0 here means unknown."))}
+            {(uncounted > 0).then(|| caution(format!("Citations are unknown, not zero, for {}.", counted(uncounted, "patent"))))}
             {tiles(&portfolio, app.forecasts())}
             {missing(&portfolio.missing)}
             {move || holdings(app, &shown.holdings)}
@@ -68,11 +68,12 @@ fn tiles(Portfolio { holdings, missing, years, .. }: &Portfolio, scored: bool) -
     let expected: Option<f32> = years.iter().map(|year| year.expected_citations).sum();
     let usual =
         expected.map(|expected| format!("The average at these ages is {}.", count(expected.round() as u32)));
-    let citations: u32 = years.iter().map(|year| year.citations).sum();
+    let citations =
+        years.iter().filter(|year| year.counted > 0).map(|year| year.citations).reduce(|a, b| a + b);
     view! {
         <dl class="card tiles">
             {tile(if scored { "Scored" } else { "Patents" }, found, if missing.is_empty() { "Every patent was found." } else { "The rest are listed below." }.into())}
-            {tile("Citations so far", count(citations), usual.unwrap_or_default())}
+            {tile("Citations so far", known(citations), citations.map_or("Not in the data.".into(), |_| usual.unwrap_or_default()))}
             {scored.then(|| [
                 tile("Much cited for their age", among(|holding| holding.citation_percentile >= Some(90.0)), "In the top tenth of this corpus.".into()),
                 tile("Strong outlook", among(|holding| holding.outlook_percentile >= Some(90.0)), "In the top tenth for the three years after the data ends.".into()),
@@ -95,7 +96,11 @@ fn missing(missing: &[Missing]) -> Option<AnyView> {
 }
 
 fn standings(title: &'static str, peers: &str, standings: &[Standing]) -> Option<AnyView> {
-    let each = |total: f32, standing: &Standing| total / standing.patents.max(1) as f32;
+    if standings.iter().all(|standing| standing.counted == 0) {
+        let sizes = standings.iter().map(|standing| (standing.name.as_str(), standing.patents));
+        return tally(title, "Patents.", sizes.collect());
+    }
+    let each = |total: f32, standing: &Standing| total / standing.counted.max(1) as f32;
     let pair =
         |one: &Standing| (each(one.citations as f32, one), one.expected_citations.map(|sum| each(sum, one)));
     let scale =
@@ -109,7 +114,7 @@ fn standings(title: &'static str, peers: &str, standings: &[Standing]) -> Option
                     <i class="term" style:width=css_percent(own / scale)></i>
                     {usual.map(|usual| view! { <i class="tick" style:left=css_percent(usual / scale)></i> })}
                 </td>
-                <td><b>{format!("{own:.1}")}</b><span class="faint">{usual.map(|usual| format!(" vs {usual:.1}"))}</span></td>
+                <td><b>{if standing.counted > 0 { format!("{own:.1}") } else { known(None) }}</b><span class="faint">{usual.filter(|_| standing.counted > 0).map(|usual| format!(" vs {usual:.1}"))}</span></td>
                 <td class="faint">{counted(standing.patents, "patent")}</td>
             </tr>
         }

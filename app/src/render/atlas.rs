@@ -64,7 +64,26 @@ impl Atlas {
     /// Spots shrink as they crowd, and grow as zooming parts them.
     fn radius(&self) -> f32 {
         let square = self.camera.pixel_of(Vec2::ONE) - self.camera.pixel_of(Vec2::ZERO);
-        (0.2 * (square.x * square.y / self.chart.spots.len().max(1) as f32).sqrt()).clamp(1.4, 6.0)
+        (0.2 * (square.x * square.y / self.chart.spots.len().max(1) as f32).sqrt()).clamp(0.7, 6.0)
+    }
+
+    /// Of the spots that would cover each other, the first. So a frame costs no more than the pane has room for.
+    fn visible(&self, dimmed: bool, radius: f32) -> Vec<(Vec2, Colour)> {
+        let step = radius.clamp(1.0, 2.0);
+        let cells = (self.camera.size / step).ceil().as_ivec2();
+        let mut taken = vec![false; (cells.x * cells.y) as usize];
+        let mut visible = Vec::new();
+        for spot in self.chart.spots.iter().filter(|spot| spot.dimmed == dimmed) {
+            let pixel = self.camera.pixel_of(spot.place);
+            let (x, y) = ((pixel.x / step) as i32, (pixel.y / step) as i32);
+            if (0..cells.x).contains(&x)
+                && (0..cells.y).contains(&y)
+                && !std::mem::replace(&mut taken[(y * cells.x + x) as usize], true)
+            {
+                visible.push((pixel, spot.colour));
+            }
+        }
+        visible
     }
 
     fn pick(&self, pixel: Vec2) -> Option<usize> {
@@ -73,7 +92,7 @@ impl Atlas {
     }
 
     fn names(&self, palette: &Palette, measure: Measure) -> Vec<Text> {
-        let mut room = Room::new(self.camera.size);
+        let mut room = Room::beside_tools(self.camera.size);
         let name = |(name, place): &(String, Vec2)| {
             let mut block = Block::wrap(name, 32, 1, measure);
             // Bold type is wider than the measure.
@@ -95,12 +114,8 @@ impl Figure for Atlas {
         let mut frame = Frame { texts: self.names(palette, measure), ..Frame::default() };
         let radius = self.radius();
         for (dimmed, alpha) in [(true, 0.22), (false, 0.85)] {
-            for spot in self.chart.spots.iter().rev().filter(|spot| spot.dimmed == dimmed) {
-                frame.line(
-                    [self.camera.pixel_of(spot.place); 2],
-                    2.0 * radius,
-                    spot.colour.with_alpha(alpha),
-                );
+            for (pixel, colour) in self.visible(dimmed, radius).into_iter().rev() {
+                frame.line([pixel; 2], 2.0 * radius, colour.with_alpha(alpha));
             }
         }
         let drawing = self.stroke.as_ref().filter(|stroke| stroke.dragged && !stroke.pans);
@@ -186,6 +201,15 @@ mod tests {
         assert_eq!([0, 1].map(|spot| encloses(&outline, atlas.chart.spots[spot].place)), [false, true]);
         assert_eq!(stroke(&mut atlas, true, &around), None);
         assert_eq!(atlas.pick(vec2(450.0, 450.0)), Some(1));
+    }
+
+    #[test]
+    fn spots_that_would_be_hidden_are_not_drawn() {
+        let mut atlas = atlas();
+        let spot = |x, colour| Spot { place: vec2(x, 0.5), colour: Colour(colour), dimmed: false };
+        atlas.chart.spots = vec![spot(0.5, 1), spot(0.5, 2), spot(0.6, 3), spot(9.0, 4)];
+        let colours: Vec<_> = atlas.visible(false, 1.0).into_iter().map(|(_, colour)| colour.0).collect();
+        assert_eq!(colours, [1, 3]);
     }
 
     #[test]

@@ -7,6 +7,8 @@ use glam::{Vec2, vec2};
 pub(super) const LINE_HEIGHT: f32 = 13.0;
 const GAP: f32 = 3.0;
 const CELL: f32 = 3.0;
+/// The top right corner, where `.tools` in the style sheet puts the zoom buttons.
+const TOOLS: Vec2 = vec2(124.0, 36.0);
 
 /// The width of a line of text, in CSS pixels.
 pub type Measure<'a> = &'a dyn Fn(&str) -> f32;
@@ -59,7 +61,13 @@ pub(super) struct Room {
 }
 
 impl Room {
-    pub fn new(size: Vec2) -> Self {
+    pub fn beside_tools(size: Vec2) -> Self {
+        let mut room = Self::new(size);
+        room.take(Area { centre: vec2(size.x - TOOLS.x / 2.0, TOOLS.y / 2.0), size: TOOLS });
+        room
+    }
+
+    fn new(size: Vec2) -> Self {
         let (columns, rows) = (cell(size.x), cell(size.y));
         Self { size, columns, taken: vec![false; columns * rows] }
     }
@@ -112,6 +120,14 @@ mod tests {
         );
         assert_eq!(wrap("輸液ポンプの制御装置", 4, 2).lines, ["輸液ポン", "プの制御…"]);
         assert!(wrap(" ", 4, 2).lines.is_empty());
+    }
+
+    #[test]
+    fn no_label_lies_under_the_tools() {
+        let dot = Area { centre: vec2(340.0, 46.0), size: Vec2::splat(12.0) };
+        let placed =
+            Room::beside_tools(vec2(400.0, 300.0)).claim(&wrap("Pump", 20, 1), dot, &[Vec2::NEG_Y, Vec2::Y]);
+        assert!(placed.unwrap().centre.y > dot.centre.y);
     }
 
     #[test]

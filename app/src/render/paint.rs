@@ -168,7 +168,7 @@ impl<'a> Painter<'a> {
         let pane = Area { centre: camera.size / 2.0, size: camera.size };
         let mut visible: Vec<usize> =
             (0..scene.dots.len()).filter(|&dot| area(dot).overlaps(&pane)).collect();
-        let mut room = Room::new(camera.size);
+        let mut room = Room::beside_tools(camera.size);
         visible.iter().for_each(|&dot| room.take(area(dot)));
 
         let mut emphasised = vec![false; scene.dots.len()];

@@ -4,8 +4,8 @@ mod offline;
 mod server;
 
 use citecast_shared::{
-    Contrast, Explanation, Horizon, Id, Later, Map, Neighbourhood, Overview, PatentDetail, PatentNumber,
-    Percentiles, Portfolio, ReviewEvent, ReviewLog, SavedList, Shortlist, ShortlistQuery,
+    Contrast, ContrastQuery, Explanation, Horizon, Id, Later, Map, Neighbourhood, Overview, PatentDetail,
+    PatentNumber, Percentiles, Portfolio, ReviewEvent, ReviewLog, SavedList, Shortlist, ShortlistQuery,
     classifier::Categories,
 };
 
@@ -66,8 +66,7 @@ impl Source {
             Self::Server(server) => server.shortlist(&query).await,
             Self::Offline(offline) => {
                 let limit = query.limit.or(Some(ShortlistQuery::DEFAULT_LIMIT));
-                Ok(ShortlistQuery { limit, ..query.clone() }
-                    .select_entries(&offline.entries(query.category.as_deref()), &log))
+                Ok(offline.shortlist(&ShortlistQuery { limit, ..query }, &log))
             }
         }
     }
@@ -107,12 +106,10 @@ impl Source {
         }
     }
 
-    pub async fn contrast(&self, horizon: Horizon) -> Result<Option<Contrast>> {
+    pub async fn contrast(&self, query: ContrastQuery) -> Result<Option<Contrast>> {
         match self {
-            Self::Server(server) => server.contrast(horizon).await,
-            Self::Offline(offline) => {
-                Ok(offline.bundle.contrast.clone().filter(|held| held.horizon == horizon))
-            }
+            Self::Server(server) => server.contrast(&query).await,
+            Self::Offline(offline) => Ok(offline.contrast(&query)),
         }
     }
 

@@ -1,10 +1,9 @@
 //! The patents and decisions inside an offline bundle.
 
-use std::{borrow::Cow, collections::BTreeMap};
-
 use citecast_shared::{
-    Bundle, Decisions, Entry, Explanation, Horizon, Later, Map, MapPoint, Neighbourhood, PatentDetail,
-    PatentNumber, Percentiles, ReviewLog, ShortlistQuery, SortKey,
+    Bundle, Collection, Contrast, ContrastQuery, Decisions, Entries, Explanation, Horizon, Later, Map,
+    MapPoint, Neighbourhood, PatentDetail, PatentNumber, Percentiles, ReviewLog, Shortlist, ShortlistQuery,
+    SortKey,
 };
 use leptos::prelude::document;
 use wasm_bindgen::prelude::*;
@@ -13,7 +12,9 @@ use super::{Error, Result};
 use crate::wording;
 
 pub struct Offline {
+    /// Without its entries.
     pub bundle: Bundle,
+    entries: Entries,
     /// Those written into this file.
     pub(super) decisions: Decisions,
 }
@@ -22,9 +23,11 @@ impl Offline {
     pub(super) fn open(bundle: &str) -> serde_json::Result<Self> {
         let decisions =
             document().get_element_by_id(Decisions::ELEMENT).and_then(|script| script.text_content());
+        let mut bundle: Bundle = serde_json::from_slice(bundle.as_bytes())?;
         Ok(Self {
-            bundle: serde_json::from_str(bundle)?,
-            decisions: serde_json::from_str(&decisions.unwrap_or_default())?,
+            entries: Entries::new(std::mem::take(&mut bundle.entries)),
+            bundle,
+            decisions: serde_json::from_slice(decisions.unwrap_or_default().as_bytes())?,
         })
     }
 
@@ -39,15 +42,12 @@ impl Offline {
         format!("<!doctype html>{}", page.outer_html())
     }
 
-    pub fn entries(&self, category: Option<&str>) -> Cow<'_, [Entry]> {
-        let Bundle { entries, categories, .. } = &self.bundle;
-        let members = entries.iter().filter(|entry| categories.admit(category, &entry.detail.patent_id));
-        if category.is_some() { members.cloned().collect() } else { entries.into() }
+    pub fn shortlist(&self, query: &ShortlistQuery, log: &ReviewLog) -> Shortlist {
+        query.select(&self.entries, &self.bundle.categories, log).page()
     }
 
     pub(super) fn patent(&self, patent: &PatentNumber) -> Result<&PatentDetail> {
-        let mut details = self.bundle.entries.iter().map(|entry| &entry.detail);
-        details.find(|detail| detail.patent_id == *patent).ok_or_else(|| not_included(patent))
+        self.entries.get(patent).map(|entry| &entry.detail).ok_or_else(|| not_included(patent))
     }
 
     /// Without masks, as a server gives it: they belong to one horizon.
@@ -77,17 +77,29 @@ impl Offline {
         patents.into_iter().filter_map(held).collect()
     }
 
+    /// The nearest of the cohorts in this file.
+    pub(super) fn contrast(&self, query: &ContrastQuery) -> Option<Contrast> {
+        let held = self.bundle.contrasts.iter().filter(|held| held.horizon == query.horizon);
+        held.min_by_key(|held| query.distance(held.year, held.class.as_deref())).cloned()
+    }
+
     /// The query's rows, where the whole file's map has them.
     pub(super) fn map(&self, query: &ShortlistQuery, log: &ReviewLog) -> Map {
-        let best =
-            ShortlistQuery { sort: SortKey::Score, reverse: false, offset: 0, limit: None, ..query.clone() };
-        let shortlist = best.select_entries(&self.entries(query.category.as_deref()), log);
-        let whole: BTreeMap<_, _> =
-            self.bundle.map.points.iter().map(|point| (&point.patent_id, point)).collect();
-        let points = shortlist.rows.iter().filter_map(|row| {
-            Some(MapPoint { percentile: row.percentile, ..(*whole.get(&row.patent_id)?).clone() })
-        });
-        Map { total: shortlist.total, points: points.collect(), topics: self.bundle.map.topics.clone() }
+        let Map { points, topics, .. } = &self.bundle.map;
+        let mut by_entry = vec![None; self.entries.size()];
+        for point in points {
+            self.entries.position(&point.patent_id).into_iter().for_each(|at| by_entry[at] = Some(point));
+        }
+        let selection = query.select(&self.entries, &self.bundle.categories, log);
+        let point = |at: usize| {
+            let percentile = self.entries.forecast(at, query.horizon).map(|(_, percentile)| percentile as u8);
+            Some(MapPoint { percentile, ..by_entry[at]?.clone() })
+        };
+        Map {
+            points: selection.by(SortKey::Score).filter_map(point).collect(),
+            topics: topics.clone(),
+            in_training: selection.by(SortKey::Score).any(|at| self.entries.all()[at].detail.in_training),
+        }
     }
 }
 

@@ -5,9 +5,9 @@ mod search;
 use std::time::Duration;
 
 use citecast_shared::{
-    Contrast, Decisions, Explanation, Horizon, Id, Job, Later, Map, MergeReport, Neighbourhood, NewList,
-    Overview, PatentDetail, PatentNumber, Percentiles, Portfolio, ReviewEvent, SavedList, Shortlist,
-    ShortlistQuery, Task,
+    Contrast, ContrastQuery, Decisions, Explanation, Horizon, Id, Job, Later, Map, MergeReport,
+    Neighbourhood, NewList, Overview, PatentDetail, PatentNumber, Percentiles, Portfolio, ReviewEvent,
+    SavedList, Shortlist, ShortlistQuery, Task,
     api::{self, ErrorBody, HorizonQuery, ListQuery, PatentsQuery},
 };
 use leptos::prelude::window;
@@ -61,8 +61,8 @@ impl Server {
         json(self.get(&["percentiles"]).query(&PatentsQuery { patents })).await
     }
 
-    pub(super) async fn contrast(&self, horizon: Horizon) -> Result<Option<Contrast>> {
-        json(self.get(&["contrast"]).query(&HorizonQuery { horizon })).await
+    pub(super) async fn contrast(&self, query: &ContrastQuery) -> Result<Option<Contrast>> {
+        json(self.get(&["contrast"]).query(query)).await
     }
 
     pub(super) async fn map(&self, query: &ShortlistQuery) -> Result<Map> {

@@ -93,6 +93,11 @@ impl App {
         self.with_overview(|overview| overview.model.forecasts()) == Some(true)
     }
 
+    /// False where citations are only undated totals, or unknown.
+    pub fn dates_citations(self) -> bool {
+        self.with_overview(|overview| overview.corpus.dated_citations) == Some(true)
+    }
+
     /// Reads about the model behind the scores on screen, if there are any.
     pub fn with_issuer<T>(self, read: impl FnOnce(Issuer<'_>) -> T) -> Option<T> {
         let (list, horizon) = (self.saved_list(), self.router.horizon.get());

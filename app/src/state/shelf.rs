@@ -17,7 +17,7 @@ impl Shelf {
         let Some(storage) = browser::storage() else { return Vec::new() };
         let keys = (0..storage.length().unwrap_or(0)).filter_map(|index| storage.key(index).ok()?);
         let ours = keys.filter(|key| key.starts_with(&self.prefix));
-        ours.filter_map(|key| serde_json::from_str(&storage.get_item(&key).ok()??).ok()).collect()
+        ours.filter_map(|key| serde_json::from_slice(storage.get_item(&key).ok()??.as_bytes()).ok()).collect()
     }
 
     /// Fails when storage is full or turned off.

@@ -1,150 +1,211 @@
 //! Filtering, ranking, grouping, sorting and paging, the same on the server and in a bundle.
+//!
+//! A query marks the patents that pass, then walks orders that were sorted once. Nothing is kept between
+//! queries but the [`Catalogue`], so a new filter is as quick as an old one.
 
-use std::{cmp::Reverse, collections::HashMap, ops::RangeInclusive};
+mod catalogue;
+mod entries;
 
-use chrono::{Datelike, NaiveDate, Weekday};
-
-use crate::{
-    Entry, Horizon, PatentDetail, PatentNumber, ReviewFilter, ReviewLog, ReviewProgress, Shortlist,
-    ShortlistQuery, ShortlistRow, SortKey, Verdict,
+use std::{
+    collections::{BTreeMap, BTreeSet},
+    ops::RangeInclusive,
 };
+
+use chrono::{NaiveDate, Weekday};
+
+pub use self::{catalogue::Catalogue, entries::Entries};
+use crate::{
+    Horizon, PatentDetail, PatentNumber, ReviewFilter, ReviewLog, ReviewProgress, Shortlist, ShortlistQuery,
+    ShortlistRow, SortKey, Verdict, classifier::Categories,
+};
+
+/// Patents that can be selected from, each at a fixed position.
+pub trait Collection {
+    /// Always the same one, and shared with no collection of other patents.
+    fn catalogue(&self) -> &Catalogue;
+    fn size(&self) -> usize;
+    fn position(&self, patent: &PatentNumber) -> Option<usize>;
+    fn candidate(&self, position: usize) -> Candidate<'_>;
+    /// The score and its percentile. Without them, patents are ranked by their citations.
+    fn forecast(&self, position: usize, horizon: Horizon) -> Option<(f32, f32)>;
+    /// One position for all near-identical filings.
+    fn group(&self, position: usize) -> usize;
+    fn detail(&self, position: usize) -> PatentDetail;
+    /// For each position, whether any query may select it.
+    fn members(&self, horizon: Horizon) -> Vec<bool>;
+    /// The grant year for a query that names no period. `None` means all.
+    fn usual_year(&self) -> Option<i32>;
+}
 
 /// A patent's searchable facts, borrowed from wherever it is kept.
 #[derive(Debug, Clone, Copy)]
 pub struct Candidate<'a> {
-    /// The caller's own position for it.
-    pub index: usize,
     pub patent_id: &'a PatentNumber,
     pub granted: NaiveDate,
     pub title: &'a str,
     pub abstract_text: &'a str,
     pub owners: &'a [String],
     pub classes: &'a [String],
-    /// The score and its percentile. Without them, candidates are ranked by their citations.
-    pub forecast: Option<(f32, f32)>,
-    pub citations: u32,
-    /// Near-identical filings have the same number here.
-    pub group: u32,
+    pub citations: Option<u32>,
 }
 
-/// A match that leads its group.
-struct Leader<'a> {
-    rank: u32,
-    candidate: &'a Candidate<'a>,
-    near_identical: Vec<PatentNumber>,
+/// Every page of a query's answer, as positions in its collection.
+pub struct Selection<'a, C> {
+    query: &'a ShortlistQuery,
+    collection: &'a C,
+    matches: u32,
+    progress: ReviewProgress,
+    /// From 1. Zero for a patent that has no row within the review budget.
+    ranks: Vec<u32>,
+    /// Whether a patent has a row that passes the filter by decision.
+    shown: Vec<bool>,
+    /// The matches that another's row stands for, best first, each after that other.
+    followers: Vec<(u32, u32)>,
 }
 
 impl ShortlistQuery {
-    /// The grant dates that pass, in a corpus whose newest grant is `last_grant`.
-    pub fn days(&self, last_grant: NaiveDate) -> RangeInclusive<NaiveDate> {
+    pub fn select<'a, C: Collection>(
+        &'a self,
+        collection: &'a C,
+        categories: &Categories,
+        log: &ReviewLog,
+    ) -> Selection<'a, C> {
+        let passing = self.passing(collection, categories);
+        let (mut ranks, mut followers) = (vec![0; passing.len()], Vec::new());
+        // By group: the position of its best match, plus one.
+        let mut leaders = vec![0; if self.group { passing.len() } else { 0 }];
+        let (budget, mut progress) = (self.top.unwrap_or(u32::MAX), ReviewProgress::default());
+        let by_score = Catalogue::order(collection, self.horizon, SortKey::Score).iter();
+        for &at in by_score.filter(|&&at| passing[at as usize]) {
+            let mut alone = 0;
+            let leader = if self.group { &mut leaders[collection.group(at as usize)] } else { &mut alone };
+            if *leader > 0 {
+                followers.push((*leader - 1, at));
+            } else if progress.patents < budget {
+                progress.patents += 1;
+                (*leader, ranks[at as usize]) = (at + 1, progress.patents);
+            }
+        }
+
+        let is_wanted = |verdict, conflict| self.review.is_none_or(|wanted| wanted.passes(verdict, conflict));
+        let shows_undecided = is_wanted(None, false);
+        let mut shown: Vec<_> = ranks.iter().map(|&rank| shows_undecided & (rank > 0)).collect();
+        for review in log.reviews() {
+            if let Some(at) = collection.position(&review.current.patent_id).filter(|&at| ranks[at] > 0) {
+                let (verdict, conflict) = (review.current.decision.verdict, !review.rivals.is_empty());
+                progress.count(verdict, conflict);
+                shown[at] = is_wanted(verdict, conflict);
+            }
+        }
+        Selection { query: self, collection, matches: count(&passing), progress, ranks, shown, followers }
+    }
+
+    /// For each position, whether it passes the filters.
+    pub fn passing(&self, collection: &impl Collection, categories: &Categories) -> Vec<bool> {
+        let mut marks = collection.members(self.horizon);
+        let position = |patent| collection.position(patent);
+        if let Some(name) = &self.category {
+            keep_only(&mut marks, categories.0.get(name).into_iter().flatten().filter_map(position));
+        }
+        // Someone who types a patent's number wants that patent, whatever else is set.
+        let text = self.text.as_deref().unwrap_or_default();
+        let named =
+            text.trim().parse().ok().and_then(|number| collection.position(&number)).filter(|&at| marks[at]);
+
+        if !self.patents.is_empty() {
+            keep_only(&mut marks, self.patents.iter().filter_map(position));
+        }
+        let (first, last) = self.days(collection.usual_year()).into_inner();
+        for (mark, &day) in marks.iter_mut().zip(Catalogue::granted(collection)) {
+            *mark &= (first <= day) & (day <= last);
+        }
+        if let Some(least) = self.min_percentile {
+            let order = Catalogue::order(collection, self.horizon, SortKey::Score);
+            let reaches = |&at: &u32| {
+                collection.forecast(at as usize, self.horizon).is_none_or(|(_, own)| own >= least)
+            };
+            order[order.partition_point(reaches)..].iter().for_each(|&at| marks[at as usize] = false);
+        }
+        let class = self.class.as_deref().unwrap_or_default().replace(' ', "").to_uppercase();
+        if !class.is_empty() {
+            Catalogue::classes(collection).narrow(&mut marks, |symbol| symbol.starts_with(&class));
+        }
+        let owner = self.owner.as_deref().unwrap_or_default().trim().to_lowercase();
+        if !owner.is_empty() {
+            Catalogue::owners(collection).narrow(&mut marks, |name| name.contains(&owner));
+        }
+        let text = text.to_lowercase();
+        for wanted in text.split_whitespace().collect::<BTreeSet<_>>() {
+            if marks.contains(&true) {
+                Catalogue::words(collection).narrow(&mut marks, |word| word.contains(wanted));
+            }
+        }
+        named.into_iter().for_each(|at| marks[at] = true);
+        marks
+    }
+
+    fn days(&self, usual_year: Option<i32>) -> RangeInclusive<NaiveDate> {
         let whole_year =
             |year| Some(NaiveDate::from_ymd_opt(year, 1, 1)?..=NaiveDate::from_ymd_opt(year, 12, 31)?);
-        let open = self.all_years || self.since.is_some() || self.list.is_some();
-        let days = match (self.week, self.year) {
+        let is_open = self.all_years || self.since.is_some() || !self.patents.is_empty();
+        let days = match (self.week, self.year.or(usual_year.filter(|_| !is_open))) {
             (Some(day), _) => day.week(Weekday::Mon).checked_days(),
             (None, Some(year)) => whole_year(year),
-            (None, None) if open => Some(NaiveDate::MIN..=NaiveDate::MAX),
-            (None, None) => whole_year(last_grant.year()),
+            (None, None) => Some(NaiveDate::MIN..=NaiveDate::MAX),
         };
         let (first, last) = days.map_or((NaiveDate::MAX, NaiveDate::MIN), RangeInclusive::into_inner);
         first.max(self.since.unwrap_or(first))..=last
     }
+}
 
-    /// The page of `candidates` that this query asks for. `limit` is taken as it is, and none means all.
-    /// `detail` is called for the rows of the page alone.
-    pub fn select<'a>(
-        &self,
-        candidates: impl IntoIterator<Item = Candidate<'a>>,
-        last_grant: NaiveDate,
-        log: &ReviewLog,
-        mut detail: impl FnMut(usize) -> PatentDetail,
-    ) -> Shortlist {
-        let filter = Filter::new(self, last_grant);
-        let matches: Vec<_> = candidates.into_iter().filter(|candidate| filter.passes(candidate)).collect();
-        let mut leaders = self.rank(&matches);
-        let mut progress = ReviewProgress { patents: leaders.len() as u32, ..ReviewProgress::default() };
-        leaders.retain(|leader| {
-            let review = log.review(leader.candidate.patent_id);
-            let conflict = review.as_ref().is_some_and(|review| !review.rivals.is_empty());
-            let verdict = review.and_then(|review| review.current.decision.verdict);
-            progress.count(verdict, conflict);
-            self.review.is_none_or(|wanted| wanted.passes(verdict, conflict))
-        });
-        self.arrange(&mut leaders);
-        let total = leaders.len() as u32;
-        let page = leaders.into_iter().skip(self.offset as usize).take(self.limit.unwrap_or(total) as usize);
-        let rows = page.map(|leader| row(detail(leader.candidate.index), self.horizon, leader)).collect();
-        Shortlist { matches: matches.len() as u32, total, progress, rows }
+impl<C: Collection> Selection<'_, C> {
+    /// The rows of all pages, in the usual direction of `sort`.
+    pub fn by(&self, sort: SortKey) -> impl DoubleEndedIterator<Item = usize> {
+        let order = Catalogue::order(self.collection, self.query.horizon, sort);
+        order.iter().map(|&at| at as usize).filter(|&at| self.shown[at])
     }
 
-    /// [`Self::select`] on a saved shortlist or a bundle.
-    pub fn select_entries(&self, entries: &[Entry], log: &ReviewLog) -> Shortlist {
-        let candidates = entries.iter().enumerate().filter_map(|(index, Entry { detail, group })| {
-            let forecast = detail.forecasts.iter().find(|forecast| forecast.horizon == self.horizon);
-            (forecast.is_some() || detail.forecasts.is_empty()).then_some(Candidate {
-                index,
-                patent_id: &detail.patent_id,
-                granted: detail.granted,
-                title: &detail.title,
-                abstract_text: &detail.abstract_text,
-                owners: &detail.owners,
-                classes: &detail.classes,
-                forecast: forecast.map(|forecast| (forecast.score, forecast.percentile)),
-                citations: detail.citations_so_far,
-                group: *group,
-            })
-        });
-        let whole = Self { all_years: true, ..self.clone() };
-        whole.select(candidates, NaiveDate::MAX, log, |index| entries[index].detail.clone())
-    }
-
-    /// Best first, cut to the review budget.
-    fn rank<'a>(&self, matches: &'a [Candidate<'a>]) -> Vec<Leader<'a>> {
-        let merit = |one: &Candidate<'_>| one.forecast.map_or(one.citations as f32, |(score, _)| score);
-        let mut order: Vec<_> = matches.iter().map(|candidate| (merit(candidate), candidate)).collect();
-        order.sort_unstable_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.patent_id.cmp(b.1.patent_id)));
-        let budget = self.top.unwrap_or(u32::MAX) as usize;
-        let mut leaders: Vec<Leader<'_>> = Vec::new();
-        let mut places = HashMap::<u32, usize>::new();
-        for (_, candidate) in order {
-            if let Some(&place) = places.get(&candidate.group) {
-                leaders[place].near_identical.push(candidate.patent_id.clone());
-            } else if leaders.len() < budget {
-                if self.group {
-                    places.insert(candidate.group, leaders.len());
-                }
-                leaders.push(Leader {
-                    rank: leaders.len() as u32 + 1,
-                    candidate,
-                    near_identical: Vec::new(),
-                });
+    /// `limit` is taken as it is, and none means all.
+    pub fn page(&self) -> Shortlist {
+        let ShortlistQuery { sort, reverse, offset, limit, horizon, .. } = *self.query;
+        let total = count(&self.shown);
+        let (offset, limit) = (offset as usize, limit.unwrap_or(total) as usize);
+        let page: Vec<_> = match reverse {
+            true => self.by(sort).rev().skip(offset).take(limit).collect(),
+            false => self.by(sort).skip(offset).take(limit).collect(),
+        };
+        let mut groups: BTreeMap<_, _> = page.iter().map(|&at| (at, Vec::new())).collect();
+        for &(leader, follower) in &self.followers {
+            if let Some(group) = groups.get_mut(&(leader as usize)) {
+                group.push(self.collection.candidate(follower as usize).patent_id.clone());
             }
         }
-        leaders
-    }
-
-    /// The sorts are stable, so ties stay in the order of their scores.
-    fn arrange(&self, leaders: &mut [Leader<'_>]) {
-        match self.sort {
-            SortKey::Score => {}
-            SortKey::Granted => leaders.sort_by_key(|leader| Reverse(leader.candidate.granted)),
-            SortKey::Citations => leaders.sort_by_key(|leader| Reverse(leader.candidate.citations)),
-            SortKey::Title => leaders.sort_by_cached_key(|leader| leader.candidate.title.to_lowercase()),
-            SortKey::Owner => leaders.sort_by_cached_key(|leader| {
-                let owner = leader.candidate.owners.first();
-                (owner.is_none(), owner.map(|name| name.to_lowercase()))
-            }),
-        }
-        if self.reverse {
-            leaders.reverse();
+        let row = |at| {
+            row(self.collection.detail(at), horizon, self.ranks[at], groups.remove(&at).unwrap_or_default())
+        };
+        Shortlist {
+            matches: self.matches,
+            total,
+            progress: self.progress,
+            rows: page.into_iter().map(row).collect(),
         }
     }
 }
 
-fn row(detail: PatentDetail, horizon: Horizon, leader: Leader<'_>) -> ShortlistRow {
+fn keep_only(marks: &mut [bool], positions: impl Iterator<Item = usize>) {
+    let mut kept = vec![false; marks.len()];
+    positions.for_each(|at| kept[at] = true);
+    marks.iter_mut().zip(kept).for_each(|(mark, kept)| *mark &= kept);
+}
+
+fn count(marks: &[bool]) -> u32 {
+    marks.iter().map(|&mark| u32::from(mark)).sum()
+}
+
+fn row(detail: PatentDetail, horizon: Horizon, rank: u32, near_identical: Vec<PatentNumber>) -> ShortlistRow {
     let forecast = detail.forecasts.iter().find(|forecast| forecast.horizon == horizon);
     ShortlistRow {
-        rank: leader.rank,
+        rank,
         score: forecast.map(|forecast| forecast.score),
         probability: forecast.and_then(|forecast| forecast.probability),
         percentile: forecast.map(|forecast| forecast.percentile),
@@ -156,49 +217,7 @@ fn row(detail: PatentDetail, horizon: Horizon, leader: Leader<'_>) -> ShortlistR
         granted: detail.granted,
         citations_so_far: detail.citations_so_far,
         in_training: detail.in_training,
-        near_identical: leader.near_identical,
-    }
-}
-
-/// A query's filters, with case and spacing settled once.
-struct Filter {
-    days: RangeInclusive<NaiveDate>,
-    min_percentile: f32,
-    class: String,
-    owner: String,
-    words: Vec<String>,
-    number: Option<PatentNumber>,
-}
-
-impl Filter {
-    fn new(query: &ShortlistQuery, last_grant: NaiveDate) -> Self {
-        let text = query.text.as_deref().unwrap_or_default();
-        Self {
-            days: query.days(last_grant),
-            min_percentile: query.min_percentile.unwrap_or(0.0),
-            class: query.class.as_deref().unwrap_or_default().replace(' ', "").to_uppercase(),
-            owner: query.owner.as_deref().unwrap_or_default().trim().to_lowercase(),
-            words: text.split_whitespace().map(str::to_lowercase).collect(),
-            number: text.trim().parse().ok(),
-        }
-    }
-
-    /// Someone who types a patent's number wants that patent, whatever else is set.
-    fn passes(&self, candidate: &Candidate<'_>) -> bool {
-        self.number.as_ref() == Some(candidate.patent_id)
-            || self.days.contains(&candidate.granted)
-                && candidate.forecast.is_none_or(|(_, percentile)| percentile >= self.min_percentile)
-                && (self.class.is_empty()
-                    || candidate.classes.iter().any(|symbol| symbol.starts_with(&self.class)))
-                && (self.owner.is_empty()
-                    || candidate.owners.iter().any(|name| name.to_lowercase().contains(&self.owner)))
-                && (self.words.is_empty() || self.has_words(candidate))
-    }
-
-    fn has_words(&self, candidate: &Candidate<'_>) -> bool {
-        let text =
-            [candidate.title, candidate.abstract_text, &candidate.owners.join(" ")].join(" ").to_lowercase();
-        self.words.iter().all(|word| text.contains(word))
+        near_identical,
     }
 }
 

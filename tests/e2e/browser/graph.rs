@@ -2,13 +2,14 @@
 
 use std::{io::Cursor, thread, time::Duration};
 
-use citecast_shared::{Contrast, Diagnostics, Explanation, Later, Neighbourhood, Percentiles};
+use citecast_shared::{Contrast, ContrastQuery, Diagnostics, Explanation, Later, Neighbourhood, Percentiles};
+use reqwest::Method;
 
 use super::{
     shortlist,
     tab::{DENSITY, NO_GRAPHICS, Tab, WEBGL2, WEBGPU},
 };
-use crate::harness::{Server, Site};
+use crate::harness::{Server, Site, succeeded};
 
 /// In the light theme: evidence links, and the dot of the patent under review.
 const EVIDENCE: [u8; 3] = [0xe8, 0x79, 0x0c];
@@ -133,21 +134,23 @@ fn a_dot_can_be_dragged_selected_and_expanded() {
 fn without_graphics_the_evidence_is_a_table_and_the_diagnostics_follow_the_slider() {
     let site = Site::scored();
     let server = site.serve();
-    let (tab, Explanation { neighbourhood, diagnostics, .. }) = open(&server, NO_GRAPHICS);
+    let (tab, Explanation { neighbourhood, diagnostics, horizon, .. }) = open(&server, NO_GRAPHICS);
     tab.sees(".evidence .caution", "cannot draw");
     tab.until(&format!("$$('.links tbody tr').length == {}", neighbourhood.edges.len()));
     tab.until(&format!("$$('.links .kept').length == {}", diagnostics.edges));
     tab.sees(".links", &format!("{:.2}", neighbourhood.edges[0].factors.similarity));
 
     set_threshold(&tab, 0.0);
-    let contrast: Contrast = server.get("/contrast");
+    let cohort = ContrastQuery::of(&neighbourhood.nodes[0], horizon);
+    let contrast: Contrast =
+        succeeded(server.request(Method::GET, "/contrast").query(&cohort)).json().unwrap();
     let groups = [contrast.high, contrast.low].map(|group| group.diagnostics(0.0));
     for (row, whole) in (1..).zip([neighbourhood.diagnostics(0.0)].into_iter().chain(groups)) {
         let Diagnostics { density, average_degree, clustering, .. } = whole;
         let figures = format!("{density:.2}{average_degree:.1}{clustering:.2}");
         tab.sees(&format!(".figures tbody tr:nth-child({row})"), &figures);
     }
-    tab.sees(".figures", &format!("Highly cited, {}", contrast.year));
+    tab.sees(".figures tbody tr:nth-child(2) th", &contrast.year.to_string());
 }
 
 #[test]

@@ -31,8 +31,8 @@ fn a_lasso_becomes_a_list() {
     tab.wait_for("the lasso is drawn", || (drawn(&tab, INK).len() > names + 1000).then_some(()));
     let listed = || tab.eval::<Vec<String>>("$$('[data-patent]').map(row => row.dataset.patent)");
     let chosen = tab.wait_for("a list", || Some(listed()).filter(|listed| !listed.is_empty()));
-    assert!(numbers(&map, |point| point.x < 0.49).iter().all(|number| chosen.contains(number)));
-    assert!(numbers(&map, |point| point.x > 0.51).iter().all(|number| !chosen.contains(number)));
+    assert!(numbers(&map, |point| point.place()[0] < 0.49).iter().all(|number| chosen.contains(number)));
+    assert!(numbers(&map, |point| point.place()[0] > 0.51).iter().all(|number| !chosen.contains(number)));
     tab.reload();
     tab.lists(&chosen);
 

@@ -1,5 +1,6 @@
 //! The app in a real, headless Chromium, used by keyboard and mouse.
 
+mod accessibility;
 mod desk;
 mod graph;
 mod map;

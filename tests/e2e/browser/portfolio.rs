@@ -110,3 +110,21 @@ fn one_owners_export_shows_legal_status_and_makes_no_cohort_claim() {
     tab.until("$$('.fee').filter(cell => cell.textContent == 'Not in force').length == 20");
     tab.until("!/average|Top \\d|for its age/i.test($('main').innerText)");
 }
+
+#[test]
+fn citations_that_an_export_lacks_are_never_shown_as_zero() {
+    let site = Site::empty();
+    fs::write(
+        site.path("own.csv"),
+        "Number,Granted,Title\n7000001,2010-01-05,Pump\n7000002,2011-01-04,Fan\n",
+    )
+    .unwrap();
+    site.ok(&["run", "own.csv"]);
+    let server = site.serve();
+    let tab = Tab::open(&server.url, NO_GRAPHICS);
+    tab.sees(".patent", "Cited byUnknown");
+    tab.until("$$('td.cited').map(cell => cell.textContent).join() == '–,–'");
+    tab.click("nav a", "Portfolio");
+    tab.sees(".tiles", "Citations so far–");
+    tab.sees(".caution", "unknown, not zero, for 2 patents");
+}

@@ -49,15 +49,17 @@ fn front_page(record: &Record) -> Sheet {
     let detail = &record.detail;
     let date = if record.application { "published" } else { "granted" };
     let score = detail.forecasts.first().map(|forecast| forecast.score);
-    let fields: [(_, Cell); 16] = [
+    let fields: [(_, Cell); 18] = [
         ("patent_id", (&detail.patent_id).into()),
         ("title", detail.title.as_str().into()),
         (date, detail.granted.into()),
         ("filed", detail.filed.into()),
         ("priority", record.priority.into()),
         ("owners", Cell::list(&detail.owners)),
+        ("owners_as_filed", Cell::list(&detail.owners_as_filed)),
         ("inventors", Cell::list(&detail.inventors)),
         ("classes", Cell::list(&detail.classes)),
+        ("related", Cell::list(&detail.related)),
         ("family", record.family.as_deref().into()),
         ("status", record.status.as_deref().into()),
         ("abstract", detail.abstract_text.as_str().into()),

@@ -65,18 +65,18 @@ pub fn print_all(session: &Session, release: &Release, most: usize) -> Result<()
 
 pub fn knows_citations(release: &Release) -> bool {
     let corpus = release.corpus();
-    corpus.citation_count() > 0 || corpus.rows().any(|row| corpus.hindsight(row).cited_by.is_some())
+    corpus.rows().any(|row| corpus.citations_so_far(row).is_some())
 }
 
 fn print(session: &Session, release: &Release, holdings: &[Holding], most: usize) -> Result<()> {
-    let (today, cited) = (Utc::now().date_naive(), knows_citations(release));
+    let today = Utc::now().date_naive();
     let sheet = Sheet::of(
         &holdings[..most.min(holdings.len())],
         &[
             ("patent_id", &|holding| (&holding.patent_id).into()),
             ("granted", &|holding| holding.granted.into()),
             ("status", &|holding| holding.status.as_deref().into()),
-            ("citations_so_far", &|holding| cited.then_some(holding.citations_so_far).into()),
+            ("citations_so_far", &|holding| holding.citations_so_far.into()),
             ("citation_percentile", &|holding| holding.citation_percentile.into()),
             ("outlook_percentile", &|holding| holding.outlook_percentile.into()),
             ("forecast_percentile", &|holding| holding.forecast_percentile.into()),
@@ -86,32 +86,27 @@ fn print(session: &Session, release: &Release, holdings: &[Holding], most: usize
     )
     .marked(release.corpus().is_invented());
     let text = || {
-        let by_age = totals(holdings, cited, "granted", |holding| Some(holding.granted.year().to_string()));
-        let by_status = totals(holdings, cited, "status", |holding| holding.status.clone());
+        let by_age = totals(holdings, "granted", |holding| Some(holding.granted.year().to_string()));
+        let by_status = totals(holdings, "status", |holding| holding.status.clone());
         let tables = [&sheet, &by_age, &by_status].into_iter().filter(|table| !table.rows.is_empty());
         tables.map(|table| output::table(table, &[])).collect::<Vec<_>>().join("\n\n")
     };
     Ok(session.options.format.print(&sheet, &sheet, text)?)
 }
 
-fn totals(
-    holdings: &[Holding],
-    cited: bool,
-    column: &'static str,
-    name: fn(&Holding) -> Option<String>,
-) -> Sheet {
-    let mut groups = BTreeMap::<String, (u32, u32)>::new();
+fn totals(holdings: &[Holding], column: &'static str, name: fn(&Holding) -> Option<String>) -> Sheet {
+    let mut groups = BTreeMap::<String, (u32, Option<u32>)>::new();
     for (name, holding) in holdings.iter().filter_map(|holding| Some((name(holding)?, holding))) {
         let (patents, citations) = groups.entry(name).or_default();
         *patents += 1;
-        *citations += holding.citations_so_far;
+        *citations = holding.citations_so_far.map(|own| own + citations.unwrap_or(0)).or(*citations);
     }
     Sheet::of(
         &Vec::from_iter(groups),
         &[
             (column, &|(name, _)| name.as_str().into()),
             ("patents", &|&(_, (patents, _))| patents.into()),
-            ("citations_so_far", &|&(_, (_, citations))| cited.then_some(citations).into()),
+            ("citations_so_far", &|&(_, (_, citations))| citations.into()),
         ],
     )
 }

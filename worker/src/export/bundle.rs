@@ -1,11 +1,12 @@
 //! The app and one list's patents in a single HTML file that makes no request.
 
-use std::io::Write;
+use std::{cmp::Reverse, io::Write};
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chrono::Utc;
 use citecast_shared::{
-    Bundle, Decisions, Id, ListSource, NewList, Overview, SavedList, ShortlistQuery, Version,
+    Bundle, Contrast, ContrastQuery, Decisions, Entry, Explanation, Id, ListSource, NewList, Overview,
+    SavedList, ShortlistQuery, Version,
 };
 use flate2::{Compression, write::GzEncoder};
 
@@ -18,6 +19,9 @@ use crate::{
 
 const POLICY: &str = "default-src 'none'; script-src 'unsafe-inline' 'wasm-unsafe-eval'; style-src 'unsafe-inline'; \
                       img-src data: blob:; base-uri 'none'; form-action 'none'";
+
+/// Each may cost 32 explanations.
+const MOST_CONTRASTS: usize = 6;
 
 /// Learns at most `most_new` explanations, from the top down. The other patents that have none get their
 /// neighbourhood.
@@ -58,6 +62,10 @@ pub fn bundle(
         .chain(later.iter().flat_map(|later| later.citing.iter().chain(&later.look_alikes)));
     let drawn: Vec<_> = nodes.map(|node| &node.patent_id).collect();
     let events = numbers.iter().flat_map(|number| log.history(number)).cloned().collect();
+    let rated = |Entry { detail, .. }: &Entry| {
+        let forecast = detail.forecasts.iter().find(|forecast| forecast.horizon == query.horizon);
+        Some((release.corpus().row(&detail.patent_id)?, forecast.map(|forecast| forecast.percentile)))
+    };
     let bundle = Bundle {
         version: Version::default(),
         created: Utc::now(),
@@ -65,11 +73,8 @@ pub fn bundle(
         percentiles: release.percentiles(drawn.iter().copied()),
         categories: categories(release.store())?.among(&drawn.into_iter().chain(numbers).collect()),
         later: rows.iter().map(|&row| release.corpus().patent(row).number.clone()).zip(later).collect(),
-        contrast: release.contrast(query.horizon, progress)?,
-        map: release.map_of(
-            ShortlistQuery { horizon: query.horizon, ..Default::default() }.select_entries(&entries, &log),
-            progress,
-        )?,
+        contrasts: contrasts(release, &explanations, progress)?,
+        map: release.map_of(&entries.iter().filter_map(rated).collect::<Vec<_>>(), progress)?,
         list,
         entries,
         explanations,
@@ -77,6 +82,24 @@ pub fn bundle(
         portfolio,
     };
     page(&bundle, &Decisions { events, ..Decisions::default() })
+}
+
+/// For the cohorts with the most explanations. The others are shown against the nearest of these.
+fn contrasts(release: &Release, explanations: &[Explanation], progress: &Progress) -> Result<Vec<Contrast>> {
+    let mut cohorts: Vec<(ContrastQuery, u32)> = Vec::new();
+    for explanation in explanations {
+        let query = ContrastQuery::of(&explanation.neighbourhood.nodes[0], explanation.horizon);
+        match cohorts.iter_mut().find(|(known, _)| *known == query) {
+            Some((_, patents)) => *patents += 1,
+            None => cohorts.push((query, 1)),
+        }
+    }
+    cohorts.sort_by_key(|&(_, patents)| Reverse(patents));
+    let mut contrasts = Vec::new();
+    for (query, _) in cohorts.iter().take(MOST_CONTRASTS) {
+        contrasts.extend(release.contrast(query, progress)?.filter(|new| !contrasts.contains(new)));
+    }
+    Ok(contrasts)
 }
 
 fn describe(release: &Release, query: &ShortlistQuery, patents: usize) -> Result<SavedList> {

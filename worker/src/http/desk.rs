@@ -5,8 +5,8 @@ use axum::{
     extract::{Path, Query, State},
 };
 use citecast_shared::{
-    Contrast, Decisions, Explanation, Id, Later, Map, MergeReport, Neighbourhood, NewList, Overview,
-    PatentDetail, PatentNumber, Percentiles, Portfolio, SavedList, Shortlist, ShortlistQuery,
+    Contrast, ContrastQuery, Decisions, Explanation, Id, Later, Map, MergeReport, Neighbourhood, NewList,
+    Overview, PatentDetail, PatentNumber, Percentiles, Portfolio, SavedList, Shortlist, ShortlistQuery,
     api::{HorizonQuery, ListQuery, PatentsQuery},
 };
 
@@ -96,9 +96,9 @@ pub async fn percentiles(
 #[utoipa::path(get, path = "/contrast", params(HorizonQuery), responses((status = OK, body = Option<Contrast>)))]
 pub async fn contrast(
     State(server): State<Server>,
-    Query(HorizonQuery { horizon }): Query<HorizonQuery>,
+    Query(query): Query<ContrastQuery>,
 ) -> Result<Json<Option<Contrast>>> {
-    server.ask_slow(move |release, progress| release.contrast(horizon, progress)).await.map(Json)
+    server.ask_slow(move |release, progress| release.contrast(&query, progress)).await.map(Json)
 }
 
 /// A map of a shortlist's best-scoring rows, with labelled topics.

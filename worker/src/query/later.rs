@@ -6,7 +6,7 @@ use chrono::NaiveDate;
 use citecast_corpus::{Citation, Row};
 use citecast_shared::{Later, Node, PatentNumber};
 
-use super::{Release, patent::citations_so_far, peers::Peers, portfolio::CLOSEST};
+use super::{Release, peers::Peers, portfolio::CLOSEST};
 use crate::{error::Result, progress::Progress};
 
 /// Of each kind: as many as can be drawn beside a neighbourhood.
@@ -43,7 +43,7 @@ impl Release {
             look_alikes.sort_by(|a, b| b.0.total_cmp(&a.0));
             Later {
                 citing,
-                citations: citations_so_far(corpus, row),
+                citations: corpus.citations_so_far(row),
                 look_alikes: look_alikes
                     .iter()
                     .take(MOST)
@@ -64,7 +64,7 @@ impl Release {
             owner: patent.owner().map(str::to_owned),
             class: patent.subclass().map(str::to_owned),
             hop: 1,
-            citations: citations_so_far(self.corpus(), row),
+            citations: self.corpus().citations_so_far(row).unwrap_or(0),
             expected_citations: *usual
                 .entry(patent.granted)
                 .or_insert_with(|| Peers::of(self.corpus(), patent.granted, None).mean()),

@@ -1,11 +1,12 @@
 //! Saved shortlists, which stay as they were issued, and portfolios, which follow the data.
 
-use std::{cmp::Reverse, collections::BTreeSet};
+use std::{cmp::Reverse, collections::BTreeSet, sync::Arc};
 
 use chrono::Utc;
 use citecast_corpus::Row;
 use citecast_shared::{
-    Entry, Id, ListSource, Missing, NewList, PatentNumber, ReviewEvent, ReviewLog, SavedList, ShortlistQuery,
+    Entries, Entry, Id, ListSource, Missing, NewList, PatentNumber, ReviewEvent, ReviewLog, SavedList,
+    ShortlistQuery, classifier::Categories,
 };
 use citecast_store::{Digest, StoredList};
 
@@ -20,7 +21,7 @@ const MAX_NAME: usize = 200;
 
 pub(super) enum Members {
     Corpus,
-    Frozen(Vec<Entry>),
+    Frozen(Box<Entries>),
     Portfolio { rows: Vec<Row>, missing: Vec<Missing> },
 }
 
@@ -73,13 +74,15 @@ impl Release {
         }
     }
 
-    pub(super) fn members(&self, id: &Id) -> Result<Members> {
+    pub(super) fn members(&self, id: &Id) -> Result<Arc<Members>> {
         if *id == Id::desk() {
-            return Ok(Members::Corpus);
+            return Ok(Arc::new(Members::Corpus));
         }
-        Ok(match self.holdings(&self.stored_list(id)?.list.source) {
-            Some((rows, missing)) => Members::Portfolio { rows, missing },
-            None => Members::Frozen(self.store().list_entries(id)?),
+        self.members.get(id.clone(), || {
+            Ok(match self.holdings(&self.stored_list(id)?.list.source) {
+                Some((rows, missing)) => Members::Portfolio { rows, missing },
+                None => Members::Frozen(Box::new(Entries::new(self.store().list_entries(id)?))),
+            })
         })
     }
 
@@ -126,13 +129,15 @@ impl Release {
         let corpus = self.corpus();
         match source {
             ListSource::Shortlist(_) => None,
+            ListSource::Owner(name) if name.trim().is_empty() => Some(Default::default()),
             ListSource::Owner(name) => {
-                let name = name.trim().to_lowercase();
-                let owns = |owner: &String| !name.is_empty() && owner.to_lowercase().contains(&name);
-                Some((
-                    corpus.rows().filter(|&row| corpus.patent(row).owners.iter().any(owns)).collect(),
-                    Vec::new(),
-                ))
+                let query = ShortlistQuery {
+                    owner: Some(name.clone()),
+                    all_years: true,
+                    ..ShortlistQuery::default()
+                };
+                let owned = query.passing(&self.scored(), &Categories::default());
+                Some((corpus.rows().filter(|row| owned[row.index()]).collect(), Vec::new()))
             }
             ListSource::Numbers(text) => {
                 let (mut rows, mut missing) = (BTreeSet::new(), Vec::new());

@@ -28,9 +28,7 @@ impl Live {
 
     /// Reads now what the first requests would wait for, then answers from `release`.
     pub fn switch_to(&self, release: Release, progress: &Progress) -> Result<Arc<Release>> {
-        release.groups(progress)?;
-        release.outcomes();
-        release.summary();
+        release.prepare(progress)?;
         Ok(self.current.write().unwrap().insert(Arc::new(release)).clone())
     }
 

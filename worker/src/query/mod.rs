@@ -10,7 +10,9 @@ mod overview;
 mod patent;
 mod peers;
 mod portfolio;
+mod recent;
 mod review;
+mod scored;
 pub mod search;
 mod shortlist;
 
@@ -19,9 +21,10 @@ use std::sync::OnceLock;
 use citecast_corpus::{Corpus, Outcomes, Row};
 use citecast_device::Selected;
 use citecast_forecast::{Model, Prospect, Score};
-use citecast_shared::{CorpusSummary, Horizon, PatentNumber};
+use citecast_shared::{Catalogue, Contrast, ContrastQuery, CorpusSummary, Horizon, Id, PatentNumber};
 use citecast_store::{Digest, Store};
 
+use self::recent::Recent;
 pub use self::{
     live::Live,
     overview::{Status, summarise},
@@ -46,7 +49,10 @@ pub struct Release {
     outcomes: OnceLock<[Outcomes; 3]>,
     groups: OnceLock<Vec<u32>>,
     outlook: OnceLock<Vec<Prospect>>,
-    layouts: map::Layouts,
+    catalogue: Catalogue,
+    members: Recent<Id, lists::Members, 16>,
+    contrasts: Recent<ContrastQuery, Option<Contrast>, 256>,
+    maps: Recent<Vec<Row>, map::Layout, 8>,
 }
 
 impl Release {
@@ -55,8 +61,30 @@ impl Release {
         let pipeline = edition.clone().pipeline(store, device)?;
         let trained = pipeline.serving_model(progress)?;
         let scores = pipeline.scores(&trained, &pipeline.stored.years(), progress)?;
-        let (summary, outcomes, groups, outlook, layouts) = Default::default();
-        Ok(Self { pipeline, edition, trained, scores, summary, outcomes, groups, outlook, layouts })
+        let (summary, outcomes, groups, outlook, catalogue, members, contrasts, maps) = Default::default();
+        Ok(Self {
+            pipeline,
+            edition,
+            trained,
+            scores,
+            summary,
+            outcomes,
+            groups,
+            outlook,
+            catalogue,
+            members,
+            contrasts,
+            maps,
+        })
+    }
+
+    /// Reads and sorts now what the first requests would wait for.
+    pub fn prepare(&self, progress: &Progress) -> Result<()> {
+        let sort = || (Catalogue::prepare(&self.scored()), self.outcomes(), self.summary());
+        std::thread::scope(|scope| {
+            scope.spawn(sort);
+            self.groups(progress).map(drop)
+        })
     }
 
     /// Makes this the release that later commands and running servers use.
@@ -90,4 +118,10 @@ impl Release {
         self.outcomes
             .get_or_init(|| Horizon::ALL.map(|horizon| Outcomes::new(self.corpus(), labelling, horizon)))
     }
+}
+
+/// At most `most` of the items, evenly spaced.
+fn evenly<T>(items: &[T], most: usize) -> impl Iterator<Item = &T> + Clone {
+    let count = items.len().min(most);
+    (0..count).map(move |n| &items[n * items.len() / count])
 }

@@ -80,6 +80,7 @@ pub fn summarise(corpus: &Corpus, rows: &[Row]) -> CorpusSummary {
     CorpusSummary {
         patents: rows.len() as u32,
         citations: rows.iter().map(|&row| corpus.citations(row).len() as u64).sum(),
+        dated_citations: corpus.citation_count() > 0,
         first_grant: patents().map(|patent| patent.granted).min().unwrap_or(corpus.observed_until()),
         last_grant: patents().map(|patent| patent.granted).max().unwrap_or(corpus.observed_until()),
         observed_until: corpus.observed_until(),

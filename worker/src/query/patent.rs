@@ -20,6 +20,8 @@ pub struct Record {
     /// It is a published application, and `granted` is its publication date.
     pub application: bool,
     pub priority: Option<NaiveDate>,
+    /// Empty unless it was imported with `--descriptions`.
+    pub description: String,
     pub family: Option<String>,
     pub status: Option<String>,
     pub invented: bool,
@@ -35,22 +37,19 @@ pub fn record(corpus: &Corpus, release: Option<&Release>, number: &PatentNumber)
     Ok(Record {
         detail: match (release, row) {
             (Some(release), Some(row)) => release.detail(row),
-            _ => unscored(patent, row.map_or(0, |row| citations_so_far(corpus, row))),
+            _ => unscored(corpus, patent),
         },
         application: row.is_none(),
         priority: patent.priority,
+        description: patent.description.clone(),
         family: hindsight.map(|known| known.family.to_string()).filter(|family| !family.is_empty()),
         status: hindsight.map(|known| known.status.to_string()).filter(|status| !status.is_empty()),
         invented: corpus.is_invented(),
     })
 }
 
-/// The dated citations, or the source's own total where that is higher.
-pub(super) fn citations_so_far(corpus: &Corpus, row: Row) -> u32 {
-    (corpus.citations(row).len() as u32).max(corpus.hindsight(row).cited_by.unwrap_or(0))
-}
-
-fn unscored(patent: &Patent, citations_so_far: u32) -> PatentDetail {
+fn unscored(corpus: &Corpus, patent: &Patent) -> PatentDetail {
+    let row = corpus.row(&patent.number);
     PatentDetail {
         patent_id: patent.number.clone(),
         title: patent.title.clone(),
@@ -58,11 +57,13 @@ fn unscored(patent: &Patent, citations_so_far: u32) -> PatentDetail {
         granted: patent.granted,
         filed: patent.filed,
         owners: patent.owners.clone(),
+        owners_as_filed: row.map(|row| corpus.owners_as_filed(row).to_vec()).unwrap_or_default(),
         inventors: patent.inventors.clone(),
         classes: patent.classes.clone(),
         claims: patent.claims.clone(),
+        related: patent.related.clone(),
         references: patent.references.len() as u32,
-        citations_so_far,
+        citations_so_far: row.and_then(|row| corpus.citations_so_far(row)),
         in_training: false,
         forecasts: Vec::new(),
         outcomes: Vec::new(),
@@ -128,7 +129,7 @@ impl Release {
             outcomes: (self.outcomes().iter().filter_map(|outcomes| outcomes.get(row)))
                 .filter(|_| self.model().card().forecasts())
                 .collect(),
-            ..unscored(patent, citations_so_far(self.corpus(), row))
+            ..unscored(self.corpus(), patent)
         }
     }
 }

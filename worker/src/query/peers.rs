@@ -5,8 +5,6 @@ use std::{collections::BTreeMap, ops::RangeBounds};
 use chrono::{Months, NaiveDate};
 use citecast_corpus::Corpus;
 
-use super::patent::citations_so_far;
-
 /// A patent's peers were granted this close to it.
 const PEER_SPAN: Months = Months::new(6);
 /// With fewer cited peers than this, a percentile would mostly rank ties at zero.
@@ -20,8 +18,9 @@ impl Peers {
     pub fn of(corpus: &Corpus, granted: NaiveDate, subclass: Option<&str>) -> Self {
         let mut counts = BTreeMap::new();
         let rows = corpus.granted_in(granted - PEER_SPAN..granted + PEER_SPAN);
-        for row in rows.filter(|&row| subclass.is_none() || corpus.patent(row).subclass() == subclass) {
-            *counts.entry(citations_so_far(corpus, row)).or_default() += 1;
+        let rows = rows.filter(|&row| subclass.is_none() || corpus.patent(row).subclass() == subclass);
+        for citations in rows.filter_map(|row| corpus.citations_so_far(row)) {
+            *counts.entry(citations).or_default() += 1;
         }
         Self(counts)
     }
@@ -38,7 +37,7 @@ impl Peers {
     pub fn mean(&self) -> f32 {
         let citations: f32 =
             self.0.iter().map(|(&citations, &patents)| citations as f32 * patents as f32).sum();
-        citations / self.count(..) as f32
+        citations / self.count(..).max(1) as f32
     }
 }
 

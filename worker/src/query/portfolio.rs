@@ -10,7 +10,7 @@ use citecast_corpus::Row;
 use citecast_forecast::{Prospect, outlook};
 use citecast_shared::{Competitor, Holding, Horizon, Id, Missing, Portfolio, Standing};
 
-use super::{Release, lists::Members, overview::commonest, patent::citations_so_far, peers::Peers};
+use super::{Release, lists::Members, overview::commonest, peers::Peers};
 use crate::{
     error::{Error, Result},
     progress::Progress,
@@ -22,7 +22,7 @@ const COMPETITORS: usize = 10;
 
 impl Release {
     pub fn portfolio(&self, list: &Id, progress: &Progress) -> Result<Portfolio> {
-        let (rows, missing) = match self.members(list)? {
+        let (rows, missing) = match &*self.members(list)? {
             // A corpus that cannot be forecast is usually one owner's export.
             Members::Corpus if !self.model().card().forecasts() => {
                 (self.corpus().rows().collect(), Vec::new())
@@ -30,9 +30,9 @@ impl Release {
             Members::Corpus => {
                 return Err(Error::Refused("the whole corpus is not a portfolio; save a list".into()));
             }
-            Members::Portfolio { rows, missing } => (rows, missing),
+            Members::Portfolio { rows, missing } => (rows.clone(), missing.clone()),
             Members::Frozen(entries) => (
-                entries.iter().filter_map(|entry| self.corpus().row(&entry.detail.patent_id)).collect(),
+                entries.all().iter().filter_map(|entry| self.corpus().row(&entry.detail.patent_id)).collect(),
                 Vec::new(),
             ),
         };
@@ -67,12 +67,15 @@ impl Release {
                 let empty = Standing {
                     name: name.clone(),
                     patents: 0,
+                    counted: 0,
                     citations: 0,
                     expected_citations: has_cohort.then_some(0.0),
                 };
                 let standing = standings.entry(name).or_insert(empty);
                 standing.patents += 1;
-                standing.citations += citations_so_far(corpus, row);
+                let Some(citations) = corpus.citations_so_far(row) else { continue };
+                standing.counted += 1;
+                standing.citations += citations;
                 standing.expected_citations =
                     standing.expected_citations.map(|sum| sum + peers[&(patent.granted, subclass)].mean());
             }
@@ -108,7 +111,7 @@ impl Release {
 
     fn holding(&self, row: Row, peers: &Peers, outlook: &[Prospect]) -> Holding {
         let patent = self.corpus().patent(row);
-        let citations = citations_so_far(self.corpus(), row);
+        let citations = self.corpus().citations_so_far(row);
         let young = Horizon::Three.closes(patent.granted) > self.corpus().observed_until();
         let forecast = self.model().forecast(&self.scores[row.index()], Horizon::Three);
         Holding {
@@ -117,7 +120,9 @@ impl Release {
             granted: patent.granted,
             status: Some(self.corpus().hindsight(row).status.to_string()).filter(|status| !status.is_empty()),
             citations_so_far: citations,
-            citation_percentile: peers.percentile(citations).filter(|_| self.model().card().forecasts()),
+            citation_percentile: citations
+                .and_then(|citations| peers.percentile(citations))
+                .filter(|_| self.model().card().forecasts()),
             outlook_percentile: outlook.get(row.index()).map(|prospect| prospect.percentile),
             forecast_percentile: forecast.filter(|_| young).map(|forecast| forecast.percentile),
             in_training: self.model().trained_on(patent),

@@ -44,10 +44,11 @@ pub fn import(
     let real = current.as_ref().filter(|current| !current.invented);
     let existing = real.map(|current| current.records(store)).transpose()?.map(|(records, _)| records);
     let imported = read(store, paths, options, existing, progress)?;
-    let draft = Draft::new(&imported.records, source)?;
+    let from_bulk_tables = imported.from_bulk_tables;
+    let draft = Draft::new(imported.records, source)?;
     if purpose == Purpose::Forecast {
         let is_pinned = Edition::recipe(store)?.is_some_and(|recipe| recipe.pinned.is_some());
-        admit(imported, is_pinned).map_err(|cause| {
+        admit(&draft, from_bulk_tables && !is_pinned).map_err(|cause| {
             let names: Vec<_> = paths.iter().map(|path| path.display().to_string()).collect();
             Error::Refused(format!("{}: {cause}. Nothing was imported", names.join(", ")))
         })?;
@@ -80,11 +81,11 @@ pub(super) fn read(
     Ok(imported)
 }
 
-fn admit(imported: Imported, has_model: bool) -> Result<()> {
-    if imported.report.patents == 0 {
+fn admit(draft: &Draft, must_train: bool) -> Result<()> {
+    if draft.version.patents == 0 {
         Err(Error::Refused("there are applications and no grants; `citecast import` stores those".into()))
-    } else if imported.from_bulk_tables && !has_model {
-        super::train::check(&imported.records.into_corpus())
+    } else if must_train {
+        super::train::check(&Records::from_files(draft.files.clone())?.into_corpus())
     } else {
         Ok(())
     }
@@ -99,7 +100,7 @@ pub fn import_invented(store: &Store) -> Result<CorpusVersion> {
             store.folder().display()
         )));
     }
-    Draft::new(&citecast_corpus::invent(DEMO_SIZE, 0).into(), None)?.publish(store, current.as_ref())
+    Draft::new(citecast_corpus::invent(DEMO_SIZE, 0).into(), None)?.publish(store, current.as_ref())
 }
 
 /// A version of the corpus that is not stored yet.
@@ -109,10 +110,10 @@ pub(super) struct Draft {
 }
 
 impl Draft {
-    pub fn new(records: &Records, source: Option<Digest>) -> Result<Self> {
-        let files = records.to_files()?;
-        let digests: Vec<_> = files.iter().map(|(name, content)| (name, Digest::of_bytes(content))).collect();
+    pub fn new(records: Records, source: Option<Digest>) -> Result<Self> {
         let census = records.census();
+        let files = records.into_files()?;
+        let digests: Vec<_> = files.iter().map(|(name, content)| (name, Digest::of_bytes(content))).collect();
         let version = CorpusVersion {
             key: Key::new("corpus", &digests),
             source,

@@ -32,9 +32,11 @@ pub fn import_weeks(store: &Store, fetcher: &Fetcher, widening: Widening, progre
     let options = match (records.weekly_options()?, widening) {
         (usual, Widening::Classes(more)) if more.is_empty() => usual,
         (usual, Widening::Classes(more)) => {
-            ImportOptions { classes: [usual.classes, more].concat(), ..ImportOptions::default() }
+            ImportOptions { classes: [usual.classes, more].concat(), citations_only: false, ..usual }
         }
-        (_, Widening::Everything) => ImportOptions::default(),
+        (usual, Widening::Everything) => {
+            ImportOptions { classes: Vec::new(), citations_only: false, ..usual }
+        }
     };
     options.check()?;
     let plan = fetcher.weeks_after(current.observed_until)?;
@@ -51,5 +53,5 @@ pub fn import_weeks(store: &Store, fetcher: &Fetcher, widening: Widening, progre
     if let Some((recipe, model)) = Edition::recipe(store)?.zip(Edition::model(store)?) {
         Edition::prepare(store, &Recipe { pinned: Some(model.id), ..recipe })?;
     }
-    Draft::new(&imported.records, None)?.publish(store, Some(&current)).map(drop)
+    Draft::new(imported.records, None)?.publish(store, Some(&current)).map(drop)
 }

@@ -45,6 +45,10 @@ fn grant(evidence: Evidence, explored: &Explored, dot: usize, selected: bool) ->
     let record = match explored.sequel(dot) {
         Some(sequel) => format!("{}. Granted later, so not known to the forecast.", sequel.verb()),
         None if dot == 0 => "The patent under review.".to_owned(),
+        None if !app.dates_citations() => {
+            if dot >= explored.read { "Not read by the model." } else { "A similar earlier grant." }
+                .to_owned()
+        }
         None if dot >= explored.read => {
             format!("Not read by the model. {citations} by the expanded patent’s grant.")
         }

@@ -46,16 +46,18 @@ pub fn summary(evidence: Evidence) -> impl IntoView {
         row("This patent".into(), Some(graph.diagnostics(evidence.threshold.get())), Some(graph.edges.len()))
     };
     let others = move || {
-        let contrast = evidence.contrast.fresh()?;
+        // The last cohort's rows stay, under its name, until the next one's arrive, so that nothing jumps.
+        let contrast = evidence.contrast.get()?;
         let contrast = contrast.as_ref().as_ref()?;
+        let cohort =
+            contrast.class.iter().cloned().chain([contrast.year.to_string()]).collect::<Vec<_>>().join(" ");
         let group = |name: &str, group: &EvidenceGroup| {
             let help = format!(
-                "The mean of {} granted in {}",
-                wording::counted(group.patents(), "such patent"),
-                contrast.year
+                "The mean of {}: of this patent’s cohort, or of the nearest one whose outcomes are known",
+                wording::counted(group.patents(), "patent")
             );
             let figures = Some(group.diagnostics(evidence.threshold.get()));
-            view! { <tr class="faint" title=help>{row(format!("{name}, {}", contrast.year), figures, None)}</tr> }
+            view! { <tr class="faint" class:stale=move || evidence.contrast.fresh().is_none() title=help>{row(format!("{name}, {cohort}"), figures, None)}</tr> }
         };
         Some([group("Highly cited", &contrast.high), group("Least cited", &contrast.low)])
     };

@@ -40,10 +40,9 @@ pub fn graph(evidence: Evidence, interactive: bool) -> AnyView {
     let caption = move || {
         let explored = evidence.explored.get()?;
         let patent = &explored.graph.nodes[0].patent_id;
-        let mut lines = vec![
-            format!("{} and similar earlier grants", wording::number(patent)),
-            "Orange links are the evidence for its forecast. Larger dots had more citations.".into(),
-        ];
+        let mut lines = vec![format!("{} and similar earlier grants", wording::number(patent))];
+        lines.extend(app.forecasts().then(|| "Orange links are the evidence for its forecast.".into()));
+        lines.extend(app.dates_citations().then(|| "Larger dots had more citations.".into()));
         if !explored.sequels.is_empty() {
             lines.push("Dashed links come from later grants, which the forecast did not know.".into());
         }
@@ -80,7 +79,7 @@ pub fn legend(evidence: Evidence) -> AnyView {
         <ul class="legend" aria-label="Legend">
             <li hidden=move || !app.forecasts()><i class="line" style:background=move || app.palette().emphasis.to_string()></i>"Evidence"</li>
             <li><i class="line thin"></i>"Similar"</li>
-            <li><i class="dot small"></i><i class="dot"></i>"Citations by then"</li>
+            <li hidden=move || !app.dates_citations()><i class="dot small"></i><i class="dot"></i>"Citations by then"</li>
             {move || drawing(app, evidence).map(|(_, legend)| colour_key(legend))}
             {unread}
         </ul>

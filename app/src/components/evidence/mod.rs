@@ -8,7 +8,9 @@ mod table;
 
 use std::{sync::Arc, time::Duration};
 
-use citecast_shared::{Contrast, Explanation, Later, Neighbourhood, Node, PatentNumber, Percentiles};
+use citecast_shared::{
+    Contrast, ContrastQuery, Explanation, Later, Neighbourhood, Node, PatentNumber, Percentiles,
+};
 use futures_util::future::try_join_all;
 use leptos::prelude::*;
 
@@ -81,9 +83,14 @@ impl Evidence {
             )))
         });
         let colouring = Memo::new(move |_| match router.view.read().colour {
-            Colouring::Record | Colouring::Score if !app.forecasts() => Colouring::Year,
-            chosen => chosen,
+            chosen if offers(app, chosen) => chosen,
+            _ if app.forecasts() => Colouring::Score,
+            _ => Colouring::Year,
         });
+        let cohort = move || {
+            let explored = explored.get().filter(|_| app.forecasts())?;
+            Some(ContrastQuery::of(&explored.graph.nodes[0], router.horizon.get()))
+        };
         let drawn = move || {
             let explored = explored.get().filter(|_| colouring.get() == Colouring::Score)?;
             Some(explored.graph.nodes.iter().map(|node| node.patent_id.clone()).collect())
@@ -101,7 +108,7 @@ impl Evidence {
             explanation,
             later,
             percentiles: Remote::new(drawn, |patents| source.percentiles(patents)),
-            contrast: Remote::new(move || Some(router.horizon.get()), |horizon| source.contrast(horizon)),
+            contrast: Remote::new(cohort, |cohort| source.contrast(cohort)),
             colouring,
             explored,
             threshold,
@@ -114,6 +121,14 @@ impl Evidence {
     /// The position of the selected grant, unless it is the patent itself.
     fn selected_grant(self) -> Option<usize> {
         if let Item::Dot(dot @ 1..) = self.selected.get()? { Some(dot) } else { None }
+    }
+}
+
+fn offers(app: App, colouring: Colouring) -> bool {
+    match colouring {
+        Colouring::Record => app.forecasts() && app.dates_citations(),
+        Colouring::Score => app.forecasts(),
+        _ => true,
     }
 }
 

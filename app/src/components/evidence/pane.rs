@@ -2,7 +2,9 @@
 
 use leptos::prelude::*;
 
-use super::{Evidence, diagnostics::diagnostics, expand, graph, legend, open, table, take_back_expansion};
+use super::{
+    Evidence, diagnostics::diagnostics, expand, graph, legend, offers, open, table, take_back_expansion,
+};
 use crate::{
     browser,
     components::{
@@ -45,10 +47,9 @@ pub fn pane(evidence: Evidence) -> impl IntoView {
     };
     let colouring = move || {
         let choices = move || {
-            let offered = |choice| app.forecasts() || !matches!(choice, Colouring::Record | Colouring::Score);
             COLOURINGS
                 .iter()
-                .filter(|one| offered(one.0))
+                .filter(|one| offers(app, one.0))
                 .map(|&(choice, name)| (choice, name.to_owned()))
                 .collect()
         };
@@ -109,12 +110,11 @@ fn later_switches(app: App, evidence: Evidence) -> AnyView {
             return Some(error.to_string());
         }
         let (later, view) = (evidence.later.fresh()?, app.router.view.get());
-        let citing = match later.citing.len() as u32 {
-            0 if later.citations > 0 => {
-                format!("{}, from unknown patents", counted(later.citations, "citation"))
-            }
-            shown if shown < later.citations => format!("{shown} of {} citations", count(later.citations)),
-            all => counted(all, "citation"),
+        let citing = match (later.citing.len() as u32, later.citations) {
+            (_, None) => "Citations unknown".into(),
+            (0, Some(all @ 1..)) => format!("{}, from unknown patents", counted(all, "citation")),
+            (shown, Some(all)) if shown < all => format!("{shown} of {} citations", count(all)),
+            (all, _) => counted(all, "citation"),
         };
         let look_alikes = counted(later.look_alikes.len() as u32, "look-alike");
         let parts = [view.citing.then_some(citing), view.look_alikes.then_some(look_alikes)];

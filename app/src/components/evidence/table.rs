@@ -39,7 +39,7 @@ pub fn table(evidence: Evidence, evidence_only: bool) -> AnyView {
                         {grant(app, earlier)}
                         <div class="facts">"Linked from "{from}</div>
                     </td>
-                    <td class="figure">{count(earlier.citations)}</td>
+                    <td class="figure" hidden=move || !app.dates_citations()>{count(earlier.citations)}</td>
                     {[similarity, time_factor, class_factor].map(|factor| view! { <td class="figure">{format!("{factor:.2}")}</td> })}
                     <td class="figure importance">
                         {edge.mask.map_or("–".into(), |mask| format!("{mask:.2}"))}
@@ -55,7 +55,7 @@ pub fn table(evidence: Evidence, evidence_only: bool) -> AnyView {
             <thead>
                 <tr>
                     <th>"Earlier grant"</th>
-                    <th class="figure" title="Citations it had when this patent was granted">"Cited"</th>
+                    <th class="figure" hidden=move || !app.dates_citations() title="Citations it had when this patent was granted">"Cited"</th>
                     <th class="figure" title="Similarity of title and abstract">"Text"</th>
                     <th class="figure" title="Falls with the years between the grants">"Time"</th>
                     <th class="figure" title="Below 1 when the CPC classes differ">"Class"</th>

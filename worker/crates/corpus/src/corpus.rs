@@ -6,7 +6,7 @@ use chrono::NaiveDate;
 use citecast_shared::PatentNumber;
 use foldhash::HashMap;
 
-use crate::{Hindsight, Past, Patent};
+use crate::{Hindsight, Past, Patent, names::Names};
 
 /// A patent's position in grant order. Adding later grants moves no row.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -36,6 +36,9 @@ pub struct Corpus {
     received: Vec<Vec<Citation>>,
     hindsight: Vec<Hindsight>,
     applications: Vec<Patent>,
+    /// Only where they differ from the patent's `owners`.
+    owners_as_filed: HashMap<Row, Vec<String>>,
+    citation_count: usize,
     observed_until: NaiveDate,
     invented: bool,
 }
@@ -61,7 +64,17 @@ impl Corpus {
             list.dedup_by(|a, b| a.citing == b.citing);
         }
         let hindsight = vec![Hindsight::default(); patents.len()];
-        Self { patents, rows, received, hindsight, applications: Vec::new(), observed_until, invented: false }
+        Self {
+            citation_count: received.iter().map(Vec::len).sum(),
+            patents,
+            rows,
+            received,
+            hindsight,
+            applications: Vec::new(),
+            owners_as_filed: HashMap::default(),
+            observed_until,
+            invented: false,
+        }
     }
 
     /// Attaches what was learned after grant: one entry for each row, in order.
@@ -72,6 +85,16 @@ impl Corpus {
 
     pub(crate) fn with_applications(self, applications: Vec<Patent>) -> Self {
         Self { applications, ..self }
+    }
+
+    /// Gives each owner and inventor the spelling on their earliest grant.
+    pub(crate) fn with_unified_names(mut self) -> Self {
+        let mut names = Names::default();
+        for (patent, row) in self.patents.iter_mut().zip(0..) {
+            self.owners_as_filed.extend(names.unify(patent).map(|owners| (Row(row), owners)));
+        }
+        self.applications.iter_mut().for_each(|application| _ = names.unify(application));
+        self
     }
 
     /// Marks the corpus as made up, which every screen and export then says.
@@ -123,7 +146,18 @@ impl Corpus {
     }
 
     pub fn citation_count(&self) -> usize {
-        self.received.iter().map(Vec::len).sum()
+        self.citation_count
+    }
+
+    /// The dated citations, or the source's own total where that is higher. `None` if the sources do not say.
+    pub fn citations_so_far(&self, row: Row) -> Option<u32> {
+        let is_observed = self.citation_count > 0 && self.patent(row).granted <= self.observed_until;
+        is_observed.then_some(self.citations(row).len() as u32).max(self.hindsight(row).cited_by)
+    }
+
+    /// Empty unless the source spelled them otherwise than the patent's `owners`.
+    pub fn owners_as_filed(&self, row: Row) -> &[String] {
+        self.owners_as_filed.get(&row).map_or(&[], Vec::as_slice)
     }
 
     /// For outcomes and display. It has no date, so [`Past`] does not offer it.

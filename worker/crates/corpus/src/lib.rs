@@ -9,6 +9,7 @@ mod coverage;
 mod export;
 mod import;
 mod invent;
+mod names;
 mod npy;
 mod outcome;
 mod past;

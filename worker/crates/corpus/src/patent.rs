@@ -1,7 +1,7 @@
 //! A patent's own record, as printed on the day of grant.
 
 use chrono::NaiveDate;
-use citecast_shared::PatentNumber;
+use citecast_shared::{PatentNumber, RelatedFiling};
 
 /// Missing facts are empty or `None`.
 #[derive(Debug, Clone, PartialEq)]
@@ -27,6 +27,8 @@ pub struct Patent {
     pub examiner_references: Vec<PatentNumber>,
     /// The numbers under which it was published before grant. Citing one of them cites this patent.
     pub earlier_publications: Vec<PatentNumber>,
+    /// Its parents, provisionals and priority filings.
+    pub related: Vec<RelatedFiling>,
     /// Of unit length. Empty unless the import brought ready-made vectors, which stand in for the encoder's.
     pub vector: Vec<f32>,
 }
@@ -50,6 +52,7 @@ impl Patent {
             references: Vec::new(),
             examiner_references: Vec::new(),
             earlier_publications: Vec::new(),
+            related: Vec::new(),
             vector: Vec::new(),
         }
     }

@@ -50,6 +50,7 @@ impl Record {
             references,
             examiner_references,
             earlier_publications,
+            related,
             vector,
         } = newer.patent;
         let Hindsight { cited_by, family, status } = newer.hindsight;
@@ -66,6 +67,7 @@ impl Record {
         update(&mut patent.claims, claims);
         update(&mut patent.claim_count, claim_count);
         update(&mut patent.description, description);
+        update(&mut patent.related, related);
         update(&mut patent.vector, vector);
         patent.references.extend(references);
         patent.examiner_references.extend(examiner_references);

@@ -70,7 +70,8 @@ impl Records {
         }
         let corpus = Corpus::new(patents, self.citations, self.observed_until)
             .with_hindsight(hindsight)
-            .with_applications(applications);
+            .with_applications(applications)
+            .with_unified_names();
         if self.invented { corpus.into_invented() } else { corpus }
     }
 

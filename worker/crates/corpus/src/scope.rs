@@ -34,6 +34,7 @@ impl Records {
             citations_only: (classes.is_empty() && !whole_weeks)
                 || *ends_early
                 || self.census().vector_length.is_some(),
+            descriptions: self.records.iter().any(|record| !record.patent.description.is_empty()),
             ..ImportOptions::default()
         })
     }

@@ -118,6 +118,9 @@ impl Library {
         (!self.family(one).is_empty() && self.family(one) == self.family(other))
             || a.earlier_publications.contains(&b.number)
             || b.earlier_publications.contains(&a.number)
+            || [(a, b), (b, a)].iter().any(|(child, parent)| {
+                child.related.iter().any(|filing| filing.patent_id.as_ref() == Some(&parent.number))
+            })
             || (a.abstract_text.len() >= TELLING_ABSTRACT_BYTES && a.abstract_text == b.abstract_text)
             || (first_filing(a).is_some()
                 && first_filing(a) == first_filing(b)

@@ -2,31 +2,55 @@
 //! from a few others drawn at random, under the kernel 1 / (1 + d²). A linear projection would be quicker,
 //! but piles unrelated subjects on top of each other.
 //!
-//! Neighbours are sought only among evenly spaced landmarks, so the time grows with the points and not with
-//! their square.
+//! Only evenly spaced landmarks are moved about. Every other point is then set among the landmarks that it is
+//! most like, which takes one matrix product, so a whole corpus can be mapped.
 
-use citecast_device::dot;
+use citecast_device::{Int8Columns, Int8Rows, add};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 use rayon::prelude::*;
 
 use super::{Point, squared_distance};
+use crate::query::evenly;
 
 const LANDMARKS: usize = 3000;
-const BLOCK: usize = 16;
+const BLOCK: usize = 96;
 const NEIGHBOURS: usize = 6;
 const PUSHES_PER_PULL: usize = 2;
 const EPOCHS: usize = 150;
 /// The share of points at each edge that lie so far out that they are moved in, to leave room for the rest.
 const STRAYS: f32 = 0.002;
 const LONGEST_STEP: f32 = 4.0;
+/// How far a point strays from its place among the landmarks, so that equal texts do not hide each other.
+const SCATTER: f32 = 0.35;
 
 /// In the unit square. The same vectors give the same points.
 pub(super) fn lay_out(vectors: &[&[f32]]) -> Vec<Point> {
-    let links = links(vectors);
-    let mut random = ChaCha8Rng::seed_from_u64(0);
+    let landmarks: Vec<_> = evenly(vectors, LANDMARKS).copied().collect();
+    if landmarks.len() < 2 {
+        return vec![[0.5; 2]; landmarks.len()];
+    }
+    let (columns, mut random) = (columns(&landmarks), ChaCha8Rng::seed_from_u64(0));
+    // Few points get few neighbours, or all would be pulled into one heap.
+    let neighbours = NEIGHBOURS.min(landmarks.len().isqrt());
+    let links = closest(&landmarks, &columns, |closest| closest.map(|(_, landmark)| landmark));
+    let links = links.into_iter().enumerate().flat_map(|(a, closest)| {
+        closest.into_iter().filter(move |&b| b != a).take(neighbours).map(move |b| (a, b))
+    });
+    let mut points = settle(landmarks.len(), &links.collect::<Vec<_>>(), &mut random);
+    if vectors.len() > landmarks.len() {
+        points = closest(vectors, &columns, |closest| among(closest.map(|(_, landmark)| points[landmark])));
+        for value in points.as_flattened_mut() {
+            *value += SCATTER * (random.random::<f32>() - random.random::<f32>());
+        }
+    }
+    fit_unit_square(&mut points);
+    points
+}
+
+fn settle(count: usize, links: &[(usize, usize)], random: &mut ChaCha8Rng) -> Vec<Point> {
     let mut points: Vec<Point> =
-        (0..vectors.len()).map(|_| [(); 2].map(|()| random.random_range(-5.0..5.0))).collect();
+        (0..count).map(|_| [(); 2].map(|()| random.random_range(-5.0..5.0))).collect();
     for epoch in 0..EPOCHS {
         let rate = 1.0 - epoch as f32 / EPOCHS as f32;
         let step = |from: Point, to: Point, force: f32| {
@@ -34,7 +58,7 @@ pub(super) fn lay_out(vectors: &[&[f32]]) -> Vec<Point> {
                 from[axis] + rate * (force * (to[axis] - from[axis])).clamp(-LONGEST_STEP, LONGEST_STEP)
             })
         };
-        for &(a, b) in &links {
+        for &(a, b) in links {
             let pull = 1.0 / (1.0 + squared_distance(points[a], points[b]));
             (points[a], points[b]) = (step(points[a], points[b], pull), step(points[b], points[a], pull));
             for _ in 0..PUSHES_PER_PULL {
@@ -44,30 +68,57 @@ pub(super) fn lay_out(vectors: &[&[f32]]) -> Vec<Point> {
             }
         }
     }
-    fit_unit_square(&mut points);
     points
 }
 
-/// Few points get few neighbours, or all would be pulled into one heap.
-fn links(vectors: &[&[f32]]) -> Vec<(usize, usize)> {
-    let neighbours = NEIGHBOURS.min(vectors.len().isqrt());
-    let count = vectors.len().min(LANDMARKS);
-    let landmarks: Vec<_> = (0..count).map(|n| n * vectors.len() / count).collect();
-    // Each landmark is read once for a whole block of points, which stays in the cache.
-    let links_from = |(block, members): (usize, &[&[f32]])| {
-        let mut closest = vec![Vec::<(f32, usize)>::new(); members.len()];
-        for &b in &landmarks {
-            for (a, (vector, closest)) in (block * BLOCK..).zip(members.iter().zip(&mut closest)) {
-                let similarity = dot(vector, vectors[b]);
-                if a != b && closest.get(neighbours - 1).is_none_or(|last| last.0 < similarity) {
-                    closest.insert(closest.partition_point(|known| known.0 >= similarity), (similarity, b));
-                    closest.truncate(neighbours);
+/// Less their mean, which changes no order of similarity and leaves the 8 bits to what differs.
+fn columns(landmarks: &[&[f32]]) -> Int8Columns {
+    let mut sum = vec![0.0; landmarks[0].len()];
+    landmarks.iter().for_each(|landmark| add(&mut sum, landmark));
+    let less_mean = |(value, sum): (&f32, &f32)| value - sum / landmarks.len() as f32;
+    let centred: Vec<Vec<_>> =
+        landmarks.iter().map(|one| one.iter().zip(&sum).map(less_mean).collect()).collect();
+    Int8Columns::new(sum.len(), centred.iter().map(Vec::as_slice))
+}
+
+/// Similarities and landmarks, the most similar first. There is room for a landmark to find itself.
+type Closest = [(f32, usize); NEIGHBOURS + 1];
+
+fn closest<T: Send>(
+    vectors: &[&[f32]],
+    landmarks: &Int8Columns,
+    then: impl Fn(Closest) -> T + Sync,
+) -> Vec<T> {
+    let of_block = |block: &[&[f32]]| {
+        let mut found = Vec::new();
+        Int8Rows::new(block[0].len(), &block.concat()).product(landmarks, |_, similarities| {
+            let mut closest: Closest = [(f32::MIN, 0); _];
+            for (landmark, &similarity) in similarities.iter().enumerate() {
+                if similarity > closest[NEIGHBOURS].0 {
+                    let place = closest.partition_point(|known| known.0 >= similarity);
+                    closest.copy_within(place..NEIGHBOURS, place + 1);
+                    closest[place] = (similarity, landmark);
                 }
             }
-        }
-        (block * BLOCK..).zip(closest).flat_map(|(a, closest)| closest.into_iter().map(move |(_, b)| (a, b)))
+            found.push(then(closest));
+        });
+        found
     };
-    vectors.par_chunks(BLOCK).enumerate().flat_map_iter(links_from).collect()
+    vectors.par_chunks(BLOCK).flat_map_iter(of_block).collect()
+}
+
+/// A weighted mean that starts at the first place and heeds those near it. A plain mean of landmarks from two
+/// subjects would lie between them, among a third.
+fn among(places: [Point; NEIGHBOURS + 1]) -> Point {
+    (0..2).fold(places[0], |point, _| {
+        let weights: [f32; NEIGHBOURS + 1] = std::array::from_fn(|rank| {
+            1.0 / ((rank + 2) as f32 * (1.0 + squared_distance(point, places[rank])))
+        });
+        let total: f32 = weights.iter().sum();
+        [0, 1].map(|axis| {
+            places.iter().zip(weights).map(|(place, weight)| place[axis] * weight).sum::<f32>() / total
+        })
+    })
 }
 
 fn fit_unit_square(points: &mut [Point]) {
@@ -88,13 +139,18 @@ mod tests {
 
     #[test]
     fn each_points_closest_point_shares_its_subject() {
-        let mut random = ChaCha8Rng::seed_from_u64(1);
-        let values = (0..120 * 16).map(|n| f32::from(n % 16 == n / 16 % 6) + random.random_range(-0.1..0.1));
-        let points = lay_out(&values.collect::<Vec<f32>>().chunks(16).collect::<Vec<_>>());
-        for (a, &point) in points.iter().enumerate() {
-            let distance = |&b: &usize| squared_distance(point, points[b]);
-            let closest = (0..120).filter(|&b| b != a).min_by(|x, y| distance(x).total_cmp(&distance(y)));
-            assert_eq!(closest.unwrap() % 6, a % 6);
+        for count in [120, 2 * LANDMARKS + 1] {
+            let mut random = ChaCha8Rng::seed_from_u64(1);
+            let subject = |point: usize| point / 5 % 6;
+            let values = (0..count * 16)
+                .map(|n| f32::from(n % 16 == subject(n / 16)) + random.random_range(-0.1..0.1));
+            let points = lay_out(&values.collect::<Vec<f32>>().chunks(16).collect::<Vec<_>>());
+            for (a, &point) in points.iter().enumerate().step_by(count / 120) {
+                let distance = |&b: &usize| squared_distance(point, points[b]);
+                let closest =
+                    (0..count).filter(|&b| b != a).min_by(|x, y| distance(x).total_cmp(&distance(y)));
+                assert_eq!(subject(closest.unwrap()), subject(a), "{a} of {count}");
+            }
         }
     }
 

@@ -8,21 +8,26 @@ use std::{
 use citecast_shared::Topic;
 
 use super::{Point, squared_distance};
+use crate::query::evenly;
 
 const MOST_TOPICS: usize = 16;
 const ROUNDS: usize = 25;
+/// The topics of a larger map are found in a sample of this size.
+const SAMPLE: usize = 12_000;
 /// Words of patent titles that name no subject, in the singular.
 const FILLER: &str = "and apparatus apparatuse based between device during for from having into method same system \
                       technique the their thereof through use using via with within";
 
 /// The topics, largest first, and each point's position among them.
 pub(super) fn find(points: &[Point], titles: &[&str]) -> (Vec<Topic>, Vec<u8>) {
-    let mut regions = regions(points);
+    let sample: Vec<_> = evenly(points, SAMPLE).copied().collect();
+    let titles: Vec<_> = evenly(titles, SAMPLE).copied().collect();
+    let mut regions = regions(&sample);
     regions.sort_by_key(|members| Reverse(members.len()));
+    let centres: Vec<_> = regions.iter().map(|members| centre(&sample, members)).collect();
+    let memberships = points.iter().map(|&point| closest(&centres, point).0 as u8).collect();
     let everywhere = count_words(titles.iter().copied());
-    let mut memberships = vec![0; points.len()];
-    let topics = regions.iter().zip(0..).map(|(members, topic)| {
-        members.iter().for_each(|&member| memberships[member] = topic);
+    let topics = regions.iter().zip(centres).map(|(members, [x, y])| {
         // Common here, and mostly here.
         let weight = |(stem, &(count, _)): (&String, &(usize, String))| {
             (count * count) as f32 / (everywhere[stem].0 + 2) as f32
@@ -31,7 +36,7 @@ pub(super) fn find(points: &[Point], titles: &[&str]) -> (Vec<Topic>, Vec<u8>) {
         let mut words: Vec<_> = here.iter().collect();
         words.sort_by(|&a, &b| weight(b).total_cmp(&weight(a)));
         let label: Vec<_> = words.into_iter().take(2).map(|(_, (_, word))| word.as_str()).collect();
-        let [x, y] = centre(points, members);
+
         Topic { label: phrase(&label, members.iter().map(|&member| titles[member])), x, y }
     });
     (topics.collect(), memberships)
@@ -51,10 +56,6 @@ fn phrase<'a>(words: &[&str], titles: impl Iterator<Item = &'a str>) -> String {
 
 /// The members of each region that has any. The first centres are as far apart as can be.
 fn regions(points: &[Point]) -> Vec<Vec<usize>> {
-    let closest = |centres: &[Point], point| {
-        let distances = centres.iter().map(|&centre| squared_distance(centre, point)).enumerate();
-        distances.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
-    };
     let mut centres = Vec::new();
     for _ in 0..(points.len() / 3).isqrt().clamp(1, MOST_TOPICS) {
         let farthest =
@@ -71,6 +72,12 @@ fn regions(points: &[Point]) -> Vec<Vec<usize>> {
         centres = regions.iter().map(|members| centre(points, members)).collect();
     }
     regions
+}
+
+/// Its position, and its squared distance.
+fn closest(centres: &[Point], point: Point) -> (usize, f32) {
+    let distances = centres.iter().map(|&centre| squared_distance(centre, point)).enumerate();
+    distances.min_by(|a, b| a.1.total_cmp(&b.1)).unwrap_or_default()
 }
 
 fn centre(points: &[Point], members: &[usize]) -> Point {

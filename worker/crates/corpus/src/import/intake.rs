@@ -14,6 +14,15 @@ pub(super) const NO_TEXT: &str = "no title or abstract";
 /// Citations are gathered in batches, because growing one list of millions would hold it twice.
 const CITATIONS_IN_BATCH: usize = 1 << 16;
 
+/// A table's citation by a patent that has no record, in under a third of a [`Citation`]'s room.
+pub(super) struct OutsideCitation {
+    /// A position in [`Intake::outside_citers`].
+    pub citer: u32,
+    /// A position in [`Intake::records`].
+    pub cited: u32,
+    pub by_examiner: bool,
+}
+
 pub(super) struct Intake<'a> {
     pub options: &'a ImportOptions,
     pub selection: Selection<'a>,
@@ -26,6 +35,9 @@ pub(super) struct Intake<'a> {
     places: HashMap<PatentNumber, u32>,
     /// Citations by patents that have no record. The rest follow from the records' references.
     citations: Vec<Vec<Citation>>,
+    /// Those that tables of citations list, which are read once the records have their final places.
+    pub outside_citations: Vec<OutsideCitation>,
+    pub outside_citers: Vec<(PatentNumber, NaiveDate)>,
     /// Grants that have no record but may cite one: filtered out, or listed without text.
     outsiders: HashMap<PatentNumber, NaiveDate>,
     withdrawn: HashSet<PatentNumber>,
@@ -61,6 +73,8 @@ impl<'a> Intake<'a> {
             places: places(&records),
             records,
             citations: vec![citations],
+            outside_citations: Vec::new(),
+            outside_citers: Vec::new(),
             outsiders: HashMap::default(),
             withdrawn: HashSet::default(),
             coverage,
@@ -109,7 +123,7 @@ impl<'a> Intake<'a> {
         self.citing_days = Some((first.min(day), last.max(day)));
     }
 
-    pub fn cite_from_outside(&mut self, citation: Citation) {
+    fn cite_from_outside(&mut self, citation: Citation) {
         match self.citations.last_mut().filter(|batch| batch.len() < CITATIONS_IN_BATCH) {
             Some(batch) => batch.push(citation),
             None => self.citations.push(vec![citation]),
@@ -153,14 +167,12 @@ impl<'a> Intake<'a> {
 
     /// Drops withdrawn patents and those without text, once every source of text has been read.
     pub fn prune(&mut self) {
-        let all = std::mem::take(&mut self.records).into_iter().zip(std::mem::take(&mut self.origins));
-        for (record, origin) in all {
+        let is_kept = |record: &Record| record.has_text() && !self.withdrawn.contains(&record.patent.number);
+        let mut kept = self.records.iter().map(is_kept);
+        let origins: Vec<_> = self.origins.extract_if(.., |_| kept.next() == Some(false)).collect();
+        let dropped: Vec<_> = self.records.extract_if(.., |record| !is_kept(record)).collect();
+        for (record, origin) in dropped.into_iter().zip(origins) {
             let is_withdrawn = self.is_withdrawn(&record.patent.number);
-            if record.has_text() && !is_withdrawn {
-                self.records.push(record);
-                self.origins.push(origin);
-                continue;
-            }
             if let Some(source) = origin {
                 self.tallies[source].report.taken -= 1;
                 self.tallies[source].skip(if is_withdrawn { "withdrawn" } else { NO_TEXT });
@@ -200,12 +212,22 @@ impl<'a> Intake<'a> {
                 resolve(citation) && !self.is_withdrawn(&citation.citing)
             });
         });
-        self.outsiders = HashMap::default();
+        (self.outsiders, self.places) = Default::default();
         let grants = self.records.iter().filter(|record| record.is_grant);
-        batches
-            .push(grants.flat_map(citations_by).filter_map(|mut c| resolve(&mut c).then_some(c)).collect());
-        let mut citations = Vec::with_capacity(batches.iter().map(Vec::len).sum());
+        // Room that stays unused is never touched, so it costs no memory.
+        let most = grants.clone().map(|record| record.patent.references.len()).sum::<usize>()
+            + batches.iter().map(Vec::len).sum::<usize>()
+            + self.outside_citations.len();
+        let mut citations = Vec::with_capacity(most);
         batches.into_iter().for_each(|batch| citations.extend(batch));
+        let citers = std::mem::take(&mut self.outside_citers);
+        citations.extend(std::mem::take(&mut self.outside_citations).into_iter().map(|outside| {
+            let (citing, date) = citers[outside.citer as usize].clone();
+            let cited = self.records[outside.cited as usize].patent.number.clone();
+            Citation { cited, citing, date, by_examiner: outside.by_examiner }
+        }));
+        drop(citers);
+        citations.extend(grants.flat_map(citations_by).filter_map(|mut c| resolve(&mut c).then_some(c)));
 
         let invented = self.records.iter().filter(|record| record.patent.number.is_invented()).count();
         let adds_real = self

@@ -69,6 +69,7 @@ pub fn import(
     existing: Option<Records>,
     progress: &(dyn Fn(u64, u64) + Sync),
 ) -> Result<Imported, ImportError> {
+    let is_first = existing.is_none();
     let mut intake = Intake::new(options, existing)?;
     let encoding = encoding(options)?;
     let mut inputs = input::find(paths)?;
@@ -97,6 +98,7 @@ pub fn import(
 
     let (reports, rejected): (Vec<_>, Vec<_>) = intake.tallies.drain(..).map(Tally::close).unzip();
     warnings.extend(warnings::about_portfolio(&intake));
+    warnings.extend(warnings::about_descriptions(&sources, options).filter(|_| is_first));
     let records = intake.finish()?;
     vectors::require_alike(&records)?;
     warnings.extend(reports.iter().flat_map(warnings::about_source));

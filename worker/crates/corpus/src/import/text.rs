@@ -19,6 +19,8 @@ use super::{
 };
 
 const CHUNK_BYTES: usize = 1 << 18;
+/// Bytes of a long text that are copied at once if they need no tidying.
+const PLAIN_STRETCH: usize = 33;
 const REPLACEMENT: &str = "\u{fffd}";
 
 /// How to read text, and whom to tell of the progress.
@@ -126,21 +128,41 @@ impl Read for Text {
 /// Text on one line, with single spaces between its words and accents composed.
 pub(super) fn tidy(text: &str) -> String {
     let text = text.trim();
-    // Nearly all text is tidy already, and these scans are far cheaper than splitting it into words.
-    let is_plain = text.bytes().fold(true, |plain, byte| plain & (b' '..=b'~').contains(&byte));
-    let pairs = text.as_bytes().iter().zip(text.as_bytes().get(1..).unwrap_or_default());
-    if is_plain && !pairs.fold(false, |found, (&a, &b)| found | ((a == b' ') & (b == b' '))) {
+    // Nearly all text is tidy already, and finding that out is far cheaper than reading its characters.
+    if is_plain(text.as_bytes()) {
         return text.to_owned();
     }
     let text =
         if text.is_ascii() { text.into() } else { ComposingNormalizerBorrowed::new_nfc().normalize(text) };
-    let mut tidied = String::with_capacity(text.len());
-    for word in text.split(|c: char| c.is_whitespace() || c.is_control()).filter(|word| !word.is_empty()) {
-        tidied.push_str(word);
-        tidied.push(' ');
+    let (mut tidied, mut rest) = (String::with_capacity(text.len()), &*text);
+    while !rest.is_empty() {
+        let (stretch, after) = rest.split_at(rest.ceil_char_boundary(PLAIN_STRETCH));
+        if is_plain(stretch.as_bytes()) && !(stretch.starts_with(' ') && is_between_words(&tidied)) {
+            tidied.push_str(stretch);
+        } else {
+            for character in stretch.chars() {
+                if !(character.is_whitespace() || character.is_control()) {
+                    tidied.push(character);
+                } else if !is_between_words(&tidied) {
+                    tidied.push(' ');
+                }
+            }
+        }
+        rest = after;
     }
-    tidied.pop();
+    tidied.truncate(tidied.trim_end().len());
     tidied
+}
+
+fn is_between_words(tidied: &str) -> bool {
+    tidied.as_bytes().last().is_none_or(|&last| last == b' ')
+}
+
+/// Printable ASCII with no two spaces in a row.
+fn is_plain(text: &[u8]) -> bool {
+    let pairs = text.iter().zip(text.get(1..).unwrap_or_default());
+    text.iter().fold(true, |plain, byte| plain & (b' '..=b'~').contains(byte))
+        && !pairs.fold(false, |found, (&a, &b)| found | ((a == b' ') & (b == b' ')))
 }
 
 /// Each text that is not empty, once, in the order first met.
@@ -153,4 +175,21 @@ pub(crate) fn distinct(items: impl IntoIterator<Item = String>) -> Vec<String> {
     }
     items.shrink_to_fit();
     items
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::{prelude::*, test_runner::RngSeed};
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(1), ..Default::default() })]
+
+        #[test]
+        fn tidy_text_is_its_words_with_one_space_between(text in "([a-z]{1,20} ?|é|[ \n\u{0}\u{a0}]){0,30}") {
+            let words: Vec<_> = text.split([' ', '\n', '\0', '\u{a0}']).filter(|word| !word.is_empty()).collect();
+            prop_assert_eq!(tidy(&text), words.join(" "));
+        }
+    }
 }

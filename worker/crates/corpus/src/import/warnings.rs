@@ -12,7 +12,7 @@ use super::{
     source::Source,
     table::{Table, UNDATED},
 };
-use crate::Records;
+use crate::{ImportOptions, Records};
 
 /// A year with under this share of the previous year's citations has probably lost most of its own.
 const THIN_SHARE: f64 = 0.2;
@@ -45,6 +45,14 @@ pub(super) fn about_portfolio(intake: &Intake) -> Option<String> {
     let missing: BTreeSet<_> = missing.map(ToString::to_string).collect();
     (!missing.is_empty())
         .then(|| format!("Listed in --portfolio and not found: {}.", listed(missing.into_iter())))
+}
+
+pub(super) fn about_descriptions(sources: &[Source], options: &ImportOptions) -> Option<String> {
+    let has_some = sources.iter().any(|source| source.table().is_none_or(Table::has_descriptions));
+    (has_some && !options.descriptions).then(|| {
+        "Descriptions were not stored. No forecast reads them; --descriptions keeps them for search."
+            .to_owned()
+    })
 }
 
 pub(super) fn about_missing_citations(

@@ -3,14 +3,17 @@
 use std::sync::Arc;
 
 use arrow_array::{
-    Array, ArrayRef, BooleanArray, Date32Array, ListArray, RecordBatch, StringArray, UInt32Array,
-    builder::{ListBuilder, StringBuilder},
+    Array, ArrayRef, BooleanArray, Date32Array, ListArray, RecordBatch, StringArray, StructArray,
+    UInt32Array,
+    builder::{ListBuilder, NullBuilder, StringBuilder},
     cast::AsArray,
     types::{Date32Type, Float32Type, UInt32Type},
 };
+use arrow_schema::Field;
 use chrono::NaiveDate;
-use citecast_shared::PatentNumber;
+use citecast_shared::{PatentNumber, RelatedFiling};
 use parquet::errors::ParquetError;
+use serde_json::json;
 
 pub(super) trait Column: Sized + 'static {
     fn write<'a>(values: impl Iterator<Item = &'a Self>) -> ArrayRef;
@@ -73,6 +76,56 @@ impl<T: Text> Column for Vec<T> {
         let lists = array.as_list_opt::<i32>()?;
         let mut items = T::read(lists.values())?.into_iter().skip(lists.value_offsets()[0] as usize);
         Some(lists.offsets().lengths().map(|length| items.by_ref().take(length).collect()).collect())
+    }
+}
+
+/// A list of structs. Absent patent numbers are empty strings.
+impl Column for Vec<RelatedFiling> {
+    fn write<'a>(values: impl Iterator<Item = &'a Self>) -> ArrayRef {
+        let (mut shape, mut filings) = (ListBuilder::new(NullBuilder::new()), Vec::new());
+        for list in values {
+            shape.values().append_nulls(list.len());
+            shape.append(true);
+            filings.extend(list);
+        }
+        let texts = |text: fn(&RelatedFiling) -> String| -> ArrayRef {
+            Arc::new(StringArray::from_iter_values(filings.iter().copied().map(text)))
+        };
+        let fields = [
+            ("relation", texts(|filing| json!(filing.relation).as_str().unwrap_or_default().to_owned())),
+            ("office", texts(|filing| filing.office.clone())),
+            ("number", texts(|filing| filing.number.clone())),
+            ("filed", Column::write(filings.iter().map(|filing| &filing.filed))),
+            ("patent_id", texts(|filing| filing.patent_id.clone().map(String::from).unwrap_or_default())),
+        ];
+        let field = |name, array: &dyn Array| Arc::new(Field::new(name, array.data_type().clone(), true));
+        let items = StructArray::from(Vec::from(fields.map(|(name, array)| (field(name, &array), array))));
+        Arc::new(ListArray::new(
+            field("item", &items),
+            shape.finish().offsets().clone(),
+            Arc::new(items),
+            None,
+        ))
+    }
+
+    fn read(array: &dyn Array) -> Option<Vec<Self>> {
+        let lists = array.as_list_opt::<i32>()?;
+        let items = lists.values().as_struct_opt()?;
+        let texts = |name| items.column_by_name(name)?.as_string_opt::<i32>();
+        let (relations, offices) = (texts("relation")?, texts("office")?);
+        let (numbers, patents) = (texts("number")?, texts("patent_id")?);
+        let days = Option::<NaiveDate>::read(items.column_by_name("filed")?)?;
+        let filing = |at: i32| {
+            let at = at as usize;
+            Some(RelatedFiling {
+                relation: serde_json::from_value(relations.value(at).into()).ok()?,
+                office: offices.value(at).to_owned(),
+                number: numbers.value(at).to_owned(),
+                filed: days[at],
+                patent_id: patents.value(at).parse().ok(),
+            })
+        };
+        lists.value_offsets().windows(2).map(|ends| (ends[0]..ends[1]).map(filing).collect()).collect()
     }
 }
 

@@ -15,7 +15,7 @@ use parquet::errors::ParquetError;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
-use crate::{Records, coverage::Coverage, record::Record, scope::Scope};
+use crate::{Records, coverage::Coverage, scope::Scope};
 
 const VERSION: u32 = 1;
 const INDEX: &str = "records.json";
@@ -88,6 +88,21 @@ impl Partition {
     }
 }
 
+fn named(
+    folder: &str,
+    first_day: NaiveDate,
+    written: Result<Bytes, ParquetError>,
+) -> Result<(String, Bytes), StorageError> {
+    let file = match first_day.ordinal() {
+        1 => format!("{folder}/{}.parquet", first_day.year()),
+        _ => format!("{folder}/{first_day}.parquet"),
+    };
+    match written {
+        Ok(bytes) => Ok((file, bytes)),
+        Err(cause) => Err(StorageError::Write { file, cause }),
+    }
+}
+
 impl Records {
     /// The first day of the period that `day` is in.
     fn period(&self, day: NaiveDate) -> NaiveDate {
@@ -97,30 +112,28 @@ impl Records {
 
     /// Names and contents, sorted by name: `applications/`, `citations/` and `patents/`, each with files
     /// such as `2024.parquet` and `2024-06-25.parquet`, and then `records.json`.
-    pub fn to_files(&self) -> Result<Vec<(String, Bytes)>, StorageError> {
-        let mut periods = BTreeMap::<_, Vec<&Record>>::new();
-        for record in &self.records {
-            let folder = if record.is_grant { GRANTS } else { APPLICATIONS };
-            periods.entry((folder, self.period(record.patent.granted))).or_default().push(record);
+    ///
+    /// Each period's records are freed once it is written, so the files take their place in memory.
+    pub fn into_files(mut self) -> Result<Vec<(String, Bytes)>, StorageError> {
+        let records = std::mem::take(&mut self.records);
+        let mut files = Vec::new();
+        let mut rest = records.into_iter().peekable();
+        while let Some(first_day) = rest.peek().map(|first| self.period(first.patent.granted)) {
+            let period =
+                std::iter::from_fn(|| rest.next_if(|next| self.period(next.patent.granted) == first_day));
+            let (grants, applications): (Vec<_>, Vec<_>) = period.partition(|record| record.is_grant);
+            for (folder, records) in [(GRANTS, grants), (APPLICATIONS, applications)] {
+                if !records.is_empty() {
+                    files.push(named(folder, first_day, tables::write_records(&records))?);
+                }
+            }
         }
-        let records = periods.into_par_iter().map(|(key, records)| (key, tables::write_records(&records)));
+        drop(rest);
         let citations = self
             .citations
             .par_chunk_by(|a, b| a.date == b.date || self.period(a.date) == self.period(b.date))
-            .map(|period| ((CITATIONS, self.period(period[0].date)), tables::write_citations(period)));
-        let mut files = records
-            .chain(citations)
-            .map(|((folder, first_day), written)| {
-                let file = match first_day.ordinal() {
-                    1 => format!("{folder}/{}.parquet", first_day.year()),
-                    _ => format!("{folder}/{first_day}.parquet"),
-                };
-                match written {
-                    Ok(bytes) => Ok((file, bytes)),
-                    Err(cause) => Err(StorageError::Write { file, cause }),
-                }
-            })
-            .collect::<Result<Vec<_>, _>>()?;
+            .map(|period| named(CITATIONS, self.period(period[0].date), tables::write_citations(period)));
+        files.extend(citations.collect::<Result<Vec<_>, _>>()?);
         files.sort_by(|a, b| a.0.cmp(&b.0));
         let index = Index {
             version: VERSION,
@@ -135,7 +148,7 @@ impl Records {
         Ok(files)
     }
 
-    /// Reads what [`Self::to_files`] wrote, in any order. Other files are ignored.
+    /// Reads what [`Self::into_files`] wrote, in any order. Other files are ignored.
     pub fn from_files(files: Vec<(String, Bytes)>) -> Result<Self, StorageError> {
         let files = BTreeMap::from_iter(files);
         let file =
@@ -185,8 +198,8 @@ mod tests {
 
     #[test]
     fn records_come_back_whole() {
-        let mut files = sample().to_files().unwrap();
-        assert_eq!(files, sample().to_files().unwrap());
+        let mut files = sample().into_files().unwrap();
+        assert_eq!(files, sample().into_files().unwrap());
         files.reverse();
         assert!(Records::from_files(files).unwrap() == sample());
     }
@@ -195,14 +208,14 @@ mod tests {
     fn a_change_touches_only_its_own_year() {
         let mut changed = sample();
         changed.records.last_mut().unwrap().patent.title.push('!');
-        let pairs = sample().to_files().unwrap().into_iter().zip(changed.to_files().unwrap());
+        let pairs = sample().into_files().unwrap().into_iter().zip(changed.into_files().unwrap());
         let differing: Vec<_> = pairs.filter(|(a, b)| a != b).map(|(a, _)| a.0).collect();
         assert_eq!(differing, ["patents/2024.parquet"]);
     }
 
     #[test]
     fn a_newer_format_and_lost_or_damaged_tables_are_refused() {
-        let files = sample().to_files().unwrap();
+        let files = sample().into_files().unwrap();
         let newer = vec![(INDEX.to_owned(), Bytes::from(r#"{"version": 2}"#))];
         assert!(matches!(Records::from_files(newer), Err(StorageError::Newer(2))));
         assert!(matches!(Records::from_files(files[1..].to_vec()), Err(StorageError::Missing(_))));

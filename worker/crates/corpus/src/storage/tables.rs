@@ -15,23 +15,20 @@ use crate::{Citation, Patent, record::Record};
 /// Few enough that a batch of full descriptions stays under Arrow's 2 GiB for a column.
 const BATCH_ROWS: usize = 2_048;
 
-/// Only a corpus with ready-made vectors has this column.
-const VECTOR: &str = "vector";
-
-/// Lists each column once, for both directions.
+/// Lists each column once, for both directions. A table leaves out an optional column that none of its rows fills.
 macro_rules! record_columns {
-    ($($name:literal => $part:ident.$field:ident),* $(,)?) => {
-        pub(super) fn write_records(records: &[&Record]) -> Result<Bytes> {
-            let has_vectors = records.iter().any(|record| !record.patent.vector.is_empty());
+    ($($name:literal => $part:ident.$field:ident,)* optional: $($rare_name:literal => $rare:ident,)*) => {
+        pub(super) fn write_records(records: &[Record]) -> Result<Bytes> {
+            $(let $rare = records.iter().any(|record| !record.patent.$rare.is_empty());)*
             write(records, |rows| {
                 let mut columns = vec![
                     ("patent_id", Column::write(rows.iter().map(|row| &row.patent.number))),
                     ("date", Column::write(rows.iter().map(|row| &row.patent.granted))),
                     $(($name, Column::write(rows.iter().map(|row| &row.$part.$field)))),*
                 ];
-                if has_vectors {
-                    columns.push((VECTOR, Column::write(rows.iter().map(|row| &row.patent.vector))));
-                }
+                $(if $rare {
+                    columns.push(($rare_name, Column::write(rows.iter().map(|row| &row.patent.$rare))));
+                })*
                 columns
             })
         }
@@ -45,11 +42,11 @@ macro_rules! record_columns {
                 $(for (record, value) in records[start..].iter_mut().zip(read(&batch, $name)?) {
                     record.$part.$field = value;
                 })*
-                if batch.column_by_name(VECTOR).is_some() {
-                    for (record, vector) in records[start..].iter_mut().zip(read(&batch, VECTOR)?) {
-                        record.patent.vector = vector;
+                $(if batch.column_by_name($rare_name).is_some() {
+                    for (record, value) in records[start..].iter_mut().zip(read(&batch, $rare_name)?) {
+                        record.patent.$rare = value;
                     }
-                }
+                })*
             }
             Ok(records)
         }
@@ -73,6 +70,9 @@ record_columns! {
     "cited_by" => hindsight.cited_by,
     "family" => hindsight.family,
     "status" => hindsight.status,
+    optional:
+    "related" => related,
+    "vector" => vector,
 }
 
 pub(super) fn write_citations(citations: &[Citation]) -> Result<Bytes> {
@@ -114,5 +114,7 @@ fn write<T>(rows: &[T], columns: impl Fn(&[T]) -> Vec<(&'static str, ArrayRef)>)
     for rows in rows.chunks(BATCH_ROWS) {
         writer.write(&batch(rows)?)?;
     }
-    Ok(writer.into_inner()?.into())
+    let mut file = writer.into_inner()?;
+    file.shrink_to_fit();
+    Ok(file.into())
 }

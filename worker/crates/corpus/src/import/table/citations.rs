@@ -8,8 +8,11 @@ use citecast_shared::PatentNumber;
 
 use super::{Refusal, Row, Table, cells, columns::Field, dates::Dates};
 use crate::{
-    Citation, ImportError,
-    import::{intake::Intake, text::Reading},
+    ImportError,
+    import::{
+        intake::{Intake, OutsideCitation},
+        text::Reading,
+    },
 };
 
 pub(in crate::import) const UNDATED: &str = "the citing patent's grant date is not in these files";
@@ -78,11 +81,18 @@ pub(super) fn read(table: &Table, reading: Reading, intake: &mut Intake) -> Resu
             (Some(target), Ok(date)) if date <= target.granted => {
                 intake.tally().skip("the citing patent is not later than the cited one");
             }
-            (_, Ok(date)) => {
+            (Some(target), Ok(date)) => {
                 intake.tally().report.taken += 1;
                 if citer.place.is_none() {
-                    let citing = citer.number.clone();
-                    intake.cite_from_outside(Citation { cited, citing, date, by_examiner: by_examiner() });
+                    if intake.outside_citers.last().is_none_or(|(last, _)| *last != citer.number) {
+                        intake.outside_citers.push((citer.number.clone(), date));
+                    }
+                    let citer = intake.outside_citers.len() as u32 - 1;
+                    intake.outside_citations.push(OutsideCitation {
+                        citer,
+                        cited: target.place,
+                        by_examiner: by_examiner(),
+                    });
                 }
             }
         }

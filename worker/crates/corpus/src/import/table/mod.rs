@@ -147,6 +147,10 @@ impl Table {
             || matches!(self.role, Role::List(_) | Role::Crosswalk)
     }
 
+    pub fn has_descriptions(&self) -> bool {
+        self.header.holds(Field::Description)
+    }
+
     pub fn lists_references(&self) -> bool {
         self.role == Role::Citations || self.header.holds(Field::References)
     }

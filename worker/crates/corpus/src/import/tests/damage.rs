@@ -87,7 +87,7 @@ proptest! {
         bytes.truncate(cut.map_or(usize::MAX, |cut| cut.index(bytes.len())));
         let files = [("a", bytes.as_slice()), ("b", PATENTS.as_bytes())];
         if let Ok(Imported { records, report, .. }) = import_files(&files, &ImportOptions::default(), None) {
-            prop_assert_eq!(&Records::from_files(records.to_files().unwrap()).unwrap(), &records);
+            prop_assert_eq!(&Records::from_files(records.clone().into_files().unwrap()).unwrap(), &records);
             let corpus = records.into_corpus();
             prop_assert_eq!((report.patents, report.citations), (corpus.len(), corpus.citation_count()));
         }

@@ -16,8 +16,8 @@ fn merged(existing: Records, files: &[(&str, impl AsRef<[u8]>)]) -> Imported {
 #[test]
 fn importing_twice_changes_no_byte() {
     let once = imported(&TABLES).records;
-    let stored = Records::from_files(once.to_files().unwrap()).unwrap();
-    assert_eq!(merged(stored, &TABLES).records.to_files().unwrap(), once.to_files().unwrap());
+    let stored = Records::from_files(once.clone().into_files().unwrap()).unwrap();
+    assert_eq!(merged(stored, &TABLES).records.into_files().unwrap(), once.into_files().unwrap());
 }
 
 #[test]
@@ -49,9 +49,9 @@ fn the_cutoff_waits_for_a_missing_week() {
 #[test]
 fn a_new_week_adds_tables_and_changes_none() {
     let before = imported(&TABLES).records;
-    let stored = before.to_files().unwrap();
+    let stored = before.clone().into_files().unwrap();
     let after = merged(before, &[("week.xml", grant("9000007", "20160614", "7000001"))]).records;
-    let new = after.to_files().unwrap().into_iter().filter(|file| !stored.contains(file));
+    let new = after.into_files().unwrap().into_iter().filter(|file| !stored.contains(file));
     let names: Vec<_> = new.map(|(name, _)| name).collect();
     assert_eq!(names, ["citations/2016-06-14.parquet", "patents/2016-06-14.parquet", "records.json"]);
     assert_eq!(Partition::of(&names[1]), Some(Partition::Grants(day("2016-06-14"))));
@@ -102,7 +102,7 @@ fn a_new_week_keeps_to_what_the_corpus_was_made_of() {
             ..Default::default()
         };
         let records = import_files(&CLASSED, &options, None).unwrap().records;
-        let records = Records::from_files(records.to_files().unwrap()).unwrap();
+        let records = Records::from_files(records.into_files().unwrap()).unwrap();
         let week = [("week.xml", grant("9000007", "20160614", "7000001"))];
         let corpus = import_files(&week, &records.weekly_options().unwrap(), Some(records))
             .unwrap()
@@ -117,4 +117,28 @@ fn a_new_week_keeps_to_what_the_corpus_was_made_of() {
         [true, false, false]
     );
     assert!(matches!(imported(&TABLES[..1]).records.weekly_options(), Err(ImportError::NoCitationHistory)));
+}
+
+#[test]
+fn a_new_week_takes_the_earlier_spellings_and_changes_none() {
+    let table = "number,date,title,assignee,inventors\n7000001,2010-01-05,Pump,\"EREWHON PUMPS, INC.\",ADA NOTIONAL\n";
+    let before = imported(&[("a.csv", table)]).records;
+    let week: String = ["9000007", "9000008"].map(|number| grant(number, "20160614", "7000001")).concat();
+    let after = merged(before.clone(), &[("week.xml", week)]).records.into_corpus();
+    assert_eq!(after.patents()[..1], *before.into_corpus().patents());
+    let new = patent(&after, "9000008");
+    assert_eq!([&new.owners, &new.inventors], [&["EREWHON PUMPS, INC."], &["ADA NOTIONAL"]]);
+    assert_eq!(after.owners_as_filed(crate::Row(2)), ["Erewhon Pumps"]);
+}
+
+#[test]
+fn citations_that_no_source_counted_are_unknown() {
+    let so_far = |corpus: Corpus| Vec::from_iter(corpus.rows().map(|row| corpus.citations_so_far(row)));
+    let totals = "number,date,title,cited by\n1,2010-01-05,Pump,0\n2,2010-01-05,Fan,\n";
+    assert_eq!(so_far(corpus(&[("a", totals)])), [Some(0), None]);
+    let options = ImportOptions { observed_until: Some(day("2015-12-31")), ..Default::default() };
+    assert_eq!(
+        so_far(import_files(&TABLES, &options, None).unwrap().records.into_corpus()),
+        [Some(2), Some(1), None]
+    );
 }

@@ -1,7 +1,9 @@
 //! Grants in the Automated Patent System's text: a section's name alone on a line, then its fields,
 //! each a key in the first four columns and a value that may run on over indented lines.
 
-use super::{Fault, day, earliest, early_ipc, new_record, party};
+use citecast_shared::{RelatedFiling, Relation};
+
+use super::{Fault, day, early_ipc, filing, new_record, party, relate};
 use crate::{
     import::text::{distinct, tidy},
     record::Record,
@@ -9,6 +11,8 @@ use crate::{
 
 struct Field<'a> {
     section: &'a str,
+    /// Tells one section from the next of the same name.
+    section_line: usize,
     key: &'a str,
     value: String,
 }
@@ -32,7 +36,7 @@ pub(super) fn record(source: &str, descriptions: bool) -> Result<Record, Fault> 
     let mut record = new_record(front("WKU").get(..8).unwrap_or_default(), front("ISD"))?;
     let patent = &mut record.patent;
     patent.filed = day(front("APD"));
-    patent.priority = earliest(all(&["PRIR", "RLAP"], "APD"));
+    relate(patent, fields.chunk_by(|a, b| a.section_line == b.section_line).filter_map(related_filing));
     patent.title = tidy(front("TTL"));
     patent.abstract_text = prose(&["ABST"]);
     patent.description = prose(&DESCRIPTION);
@@ -52,19 +56,32 @@ pub(super) fn record(source: &str, descriptions: bool) -> Result<Record, Fault> 
     Ok(record)
 }
 
+fn related_filing(section: &[Field]) -> Option<RelatedFiling> {
+    let relation = match section[0].section {
+        "PRIR" => Relation::Priority,
+        "RLAP" => Relation::Parent,
+        "REIS" => Relation::Reissue,
+        _ => return None,
+    };
+    let value = |key| section.iter().find(|field| field.key == key).map_or("", |field| field.value.as_str());
+    // A country's code may be padded with an X.
+    let office = value("CNT").get(..2).unwrap_or_default();
+    Some(filing(relation, office, value("APN"), value("APD"), value("PNO")))
+}
+
 const DESCRIPTION: [&str; 5] = ["PARN", "GOVT", "BSUM", "DRWD", "DETD"];
 
 fn fields(source: &str, descriptions: bool) -> Vec<Field<'_>> {
-    let (mut fields, mut section) = (Vec::<Field>::new(), "");
-    for line in source.lines() {
+    let (mut fields, mut section, mut section_line) = (Vec::<Field>::new(), "", 0);
+    for (place, line) in source.lines().enumerate() {
         let (key, value) = line.split_at_checked(4).unwrap_or((line, ""));
         let (key, value) = (key.trim(), value.trim());
         if key.len() == 4 && value.is_empty() {
-            section = key;
+            (section, section_line) = (key, place);
         } else if !descriptions && DESCRIPTION.contains(&section) {
             continue;
         } else if !key.is_empty() {
-            fields.push(Field { section, key, value: value.to_owned() });
+            fields.push(Field { section, section_line, key, value: value.to_owned() });
         } else if let Some(field) = fields.last_mut().filter(|_| !value.is_empty()) {
             field.value.push(' ');
             field.value.push_str(value);

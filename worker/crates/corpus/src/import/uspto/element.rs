@@ -130,6 +130,15 @@ impl<'a> Element<'a> {
             .map(move |index| Self { document, index })
     }
 
+    /// The same, each with the value that `table` gives its name.
+    pub fn all_among<T: Copy>(self, table: &[(&str, T)]) -> impl Iterator<Item = (Self, T)> {
+        let (document, nodes) = (self.document, &self.document.nodes);
+        (self.index + 1..nodes[self.index].end).filter_map(move |index| {
+            let (_, value) = table.iter().find(|(name, _)| *name == nodes[index].name)?;
+            Some((Self { document, index }, *value))
+        })
+    }
+
     pub fn children(self, name: &str) -> impl Iterator<Item = Self> {
         let (document, nodes) = (self.document, &self.document.nodes);
         let within = move |index: usize| (index < nodes[self.index].end).then_some(index);

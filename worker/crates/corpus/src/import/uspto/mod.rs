@@ -11,8 +11,10 @@ mod v4;
 use std::{fmt, io::BufRead};
 
 use chrono::NaiveDate;
-use citecast_shared::PatentNumber;
+use citecast_shared::{PatentNumber, RelatedFiling, Relation};
+use foldhash::HashSet;
 use memchr::memmem::Finder;
+use rayon::prelude::*;
 
 use self::element::Document;
 use super::{
@@ -23,6 +25,9 @@ use super::{
     text::{Reading, Text, tidy},
 };
 use crate::{Patent, record::Record};
+
+/// Documents are parsed side by side, about this many bytes of them at a time.
+const BATCH_BYTES: usize = 1 << 22;
 
 /// Why a document cannot be used.
 type Fault = &'static str;
@@ -67,10 +72,15 @@ impl FullText {
     /// Returns how many characters could not be decoded.
     pub fn read(self, input: &Input, reading: Reading, intake: &mut Intake) -> Result<u64, ImportError> {
         reading.stream(input, |text| {
-            let split = documents(text, self.opening(), |line, source| {
-                match self.parse(source, intake.options.descriptions) {
-                    Ok(record) => intake.add(record, 1),
-                    Err(reason) => intake.tally().reject(line, reason, source.trim_start()),
+            let descriptions = intake.options.descriptions;
+            let split = documents(text, self.opening(), |batch| {
+                let parsed: Vec<_> =
+                    batch.par_iter().map(|(_, source)| self.parse(source, descriptions)).collect();
+                for (&(line, source), parsed) in batch.iter().zip(parsed) {
+                    match parsed {
+                        Ok(record) => intake.add(record, 1),
+                        Err(reason) => intake.tally().reject(line, reason, source.trim_start()),
+                    }
                 }
             });
             split.map_err(|error| ImportError::streaming(&input.name, &error))
@@ -100,34 +110,38 @@ impl fmt::Display for FullText {
     }
 }
 
-/// Visits the text from each `opening` up to the next, with its line.
-fn documents(text: &mut Text, opening: &str, mut visit: impl FnMut(u64, &str)) -> std::io::Result<()> {
+/// Visits the text from each `opening` up to the next, with its line, a batch at a time.
+fn documents(text: &mut Text, opening: &str, mut visit: impl FnMut(&[(u64, &str)])) -> std::io::Result<()> {
     let finder = Finder::new(opening);
     // The line feed lets an opening that starts with one match on the first line.
     let (mut pending, mut searched, mut line) = (vec![b'\n'], 0, 0);
-    let mut emit = |piece: &[u8]| {
-        if piece.starts_with(opening.as_bytes()) {
-            let source = str::from_utf8(piece).expect("decoded text, cut at ASCII");
-            visit(line + u64::from(opening.starts_with('\n')), source);
-        }
-        line += memchr::memchr_iter(b'\n', piece).count() as u64;
-    };
+    let mut ends = Vec::new();
     loop {
         let chunk = text.fill_buf()?;
         let length = chunk.len();
-        if length == 0 {
-            emit(&pending);
-            return Ok(());
-        }
         pending.extend_from_slice(chunk);
         text.consume(length);
-        let mut start = 0;
-        for next in finder.find_iter(&pending[searched..]).map(|found| searched + found) {
-            emit(&pending[start..next]);
+        for end in finder.find_iter(&pending[searched..]) {
+            ends.push(searched + end);
             text.end_record();
-            start = next;
         }
-        pending.drain(..start);
+        ends.extend((length == 0).then_some(pending.len()));
+        if pending.len() >= BATCH_BYTES || length == 0 {
+            let (mut batch, mut start) = (Vec::new(), 0);
+            for end in ends.drain(..) {
+                let piece = &pending[std::mem::replace(&mut start, end)..end];
+                if piece.starts_with(opening.as_bytes()) {
+                    let source = str::from_utf8(piece).expect("decoded text, cut at ASCII");
+                    batch.push((line + u64::from(opening.starts_with('\n')), source));
+                }
+                line += memchr::memchr_iter(b'\n', piece).count() as u64;
+            }
+            visit(&batch);
+            pending.drain(..start);
+        }
+        if length == 0 {
+            return Ok(());
+        }
         searched = pending.len().saturating_sub(opening.len() - 1);
     }
 }
@@ -143,9 +157,17 @@ fn day(text: &str) -> Option<NaiveDate> {
     NaiveDate::parse_from_str(text.trim(), "%Y%m%d").ok().filter(|_| text.trim().len() == 8)
 }
 
-/// The earliest of the filings that a patent builds on.
-fn earliest<'a>(dates: impl Iterator<Item = &'a str>) -> Option<NaiveDate> {
-    dates.filter_map(day).min()
+/// `patent` is the number of the US patent that the filing became, or empty.
+fn filing(relation: Relation, office: &str, number: &str, date: &str, patent: &str) -> RelatedFiling {
+    let office = Some(tidy(office)).filter(|office| !office.is_empty()).unwrap_or_else(|| "US".to_owned());
+    RelatedFiling { relation, office, number: tidy(number), filed: day(date), patent_id: patent.parse().ok() }
+}
+
+/// Gives a patent the filings that it builds on, each once, and the earliest of them as its priority date.
+fn relate(patent: &mut Patent, filings: impl Iterator<Item = RelatedFiling>) {
+    let mut seen = HashSet::default();
+    patent.related = filings.filter(|filing| seen.insert((filing.number.clone(), filing.filed))).collect();
+    patent.priority = patent.related.iter().filter_map(|filing| filing.filed).min();
 }
 
 /// An IPC symbol of before 2006, in which `A45F  504` is `A45F5/04`.

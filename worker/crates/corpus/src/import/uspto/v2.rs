@@ -1,6 +1,8 @@
 //! Grants in XML 2.5, whose elements are named by WIPO's numbers for the parts of a front page.
 
-use super::{Fault, day, earliest, early_ipc, element::Element, new_record, party};
+use citecast_shared::{RelatedFiling, Relation};
+
+use super::{Fault, day, early_ipc, element::Element, filing, new_record, party, relate};
 use crate::{
     import::text::{distinct, tidy},
     record::Record,
@@ -21,7 +23,7 @@ pub(super) fn record(root: Element) -> Result<Record, Fault> {
     };
     let patent = &mut record.patent;
     patent.filed = day(front.text(&["B220"]));
-    patent.priority = earliest(front.all(&["B320", "PDOC", "B680US"]).map(|filing| filing.text(&["DATE"])));
+    relate(patent, related_filings(front));
     patent.title = tidy(front.text(&["B540"]));
     patent.abstract_text = tidy(root.text(&["SDOAB"]));
     patent.description = tidy(root.text(&["SDODE"]));
@@ -31,4 +33,25 @@ pub(super) fn record(root: Element) -> Result<Record, Fault> {
     patent.owners = parties("B731");
     patent.inventors = parties("B721");
     Ok(record)
+}
+
+const RELATIONS: [(&str, Relation); 10] = [
+    ("B300", Relation::Priority),
+    ("B610", Relation::Parent),
+    ("B620", Relation::Division),
+    ("B631", Relation::Continuation),
+    ("B632", Relation::ContinuationInPart),
+    ("B633", Relation::Reissue),
+    ("B640", Relation::Reissue),
+    ("B660", Relation::Parent),
+    ("B680US", Relation::Provisional),
+    ("B861", Relation::International),
+];
+
+fn related_filings(front: Element) -> impl Iterator<Item = RelatedFiling> {
+    front.all_among(&RELATIONS).map(|(element, relation)| {
+        let earlier = element.find(&["PDOC"]).unwrap_or(element);
+        let [office, number, date] = ["CTRY", "DNUM", "DATE"].map(|part| earlier.text(&[part]));
+        filing(relation, office, number, date, element.text(&["PPUB", "DNUM"]))
+    })
 }

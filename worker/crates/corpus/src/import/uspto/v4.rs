@@ -1,6 +1,8 @@
 //! Grants and applications in XML 4.0 to 4.7. Several elements gained a `us-` prefix in 2013.
 
-use super::{Fault, day, earliest, early_ipc, element::Element, new_record, party};
+use citecast_shared::{RelatedFiling, Relation};
+
+use super::{Fault, day, early_ipc, element::Element, filing, new_record, party, relate};
 use crate::{
     import::{
         classes::symbol,
@@ -23,8 +25,7 @@ pub(super) fn record(root: Element) -> Result<Record, Fault> {
     }
     let patent = &mut record.patent;
     patent.filed = day(front.text(&["application-reference", "date"]));
-    let earlier_filings = front.all(&["priority-claim", "parent-doc", "us-provisional-application"]);
-    patent.priority = earliest(earlier_filings.map(|filing| filing.text(&["date"])));
+    relate(patent, related_filings(front));
     patent.title = tidy(front.text(&["invention-title"]));
     patent.abstract_text = tidy(root.text(&["abstract"]));
     patent.description = tidy(root.text(&["description"]));
@@ -41,6 +42,30 @@ pub(super) fn record(root: Element) -> Result<Record, Fault> {
     let publications = front.all(&["related-publication"]);
     patent.earlier_publications = publications.filter_map(|p| p.text(&["doc-number"]).parse().ok()).collect();
     Ok(record)
+}
+
+const RELATIONS: [(&str, Relation); 12] = [
+    ("continuation", Relation::Continuation),
+    ("continuation-in-part", Relation::ContinuationInPart),
+    ("division", Relation::Division),
+    ("reissue", Relation::Reissue),
+    ("us-divisional-reissue", Relation::Reissue),
+    ("continuing-reissue", Relation::Reissue),
+    ("substitution", Relation::Parent),
+    ("addition", Relation::Parent),
+    ("reexamination", Relation::Parent),
+    ("us-provisional-application", Relation::Provisional),
+    ("pct-or-regional-filing-data", Relation::International),
+    ("priority-claim", Relation::Priority),
+];
+
+/// In each element the earlier filing comes first. A chain of parents has an element for each step.
+fn related_filings(front: Element) -> impl Iterator<Item = RelatedFiling> {
+    front.all_among(&RELATIONS).map(|(element, relation)| {
+        let earlier = element.find(&["document-id"]).unwrap_or(element);
+        let [office, number, date] = ["country", "doc-number", "date"].map(|part| earlier.text(&[part]));
+        filing(relation, office, number, date, element.text(&["parent-grant-document", "doc-number"]))
+    })
 }
 
 fn parties(front: Element, names: &[&str]) -> Vec<String> {
