@@ -34,7 +34,7 @@ impl Source {
     pub fn new(bundle: Option<&str>) -> serde_json::Result<Self> {
         Ok(match bundle {
             Some(json) => Self::Offline(Box::new(Offline::open(json)?)),
-            None => Self::Server(Server::of_this_page()),
+            None => Self::Server(Server),
         })
     }
 

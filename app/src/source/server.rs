@@ -1,5 +1,6 @@
 //! The HTTP API. Every request that the app makes is in this module.
 
+mod request;
 mod search;
 
 use std::time::Duration;
@@ -8,28 +9,16 @@ use citecast_shared::{
     Contrast, ContrastQuery, Decisions, Explanation, Horizon, Id, Job, Later, Map, MergeReport,
     Neighbourhood, NewList, Overview, PatentDetail, PatentNumber, Percentiles, Portfolio, ReviewEvent,
     SavedList, Shortlist, ShortlistQuery, Task,
-    api::{self, ErrorBody, HorizonQuery, ListQuery, PatentsQuery},
+    api::{HorizonQuery, ListQuery, PatentsQuery},
 };
-use leptos::prelude::window;
-use reqwest::{Client, RequestBuilder, StatusCode, Url};
 use serde::de::DeserializeOwned;
-use wasm_bindgen::prelude::*;
-use wasm_bindgen_futures::JsFuture;
 
+use self::request::Request;
 use super::{Error, Result};
 
-pub struct Server {
-    client: Client,
-    root: Url,
-}
+pub struct Server;
 
 impl Server {
-    /// The API is found relative to the page, so a proxy may serve both under a prefix.
-    pub(super) fn of_this_page() -> Self {
-        let page = Url::parse(&window().location().href().unwrap_throw()).unwrap_throw();
-        Self { client: Client::new(), root: page.join(&format!(".{}", api::ROOT)).unwrap_throw() }
-    }
-
     pub(super) async fn overview(&self) -> Result<Option<Overview>> {
         match json(self.get(&["overview"])).await {
             Err(Error::Missing(_)) => Ok(None),
@@ -108,58 +97,26 @@ impl Server {
         bytes(self.post(&["jobs", &job.to_string(), "cancel"])).await.map(drop)
     }
 
-    /// The browser streams the file from disk; reqwest would need all of it in memory first.
+    /// The browser streams the file from disk.
     pub async fn upload(&self, upload: &Id, file: &web_sys::File) -> Result<()> {
-        let request = web_sys::RequestInit::new();
-        request.set_method("PUT");
-        request.set_body(file);
-        let url = self.url(&["uploads", upload.as_str(), &file.name()]);
-        let answer = async {
-            let sent = window().fetch_with_str_and_init(url.as_str(), &request);
-            let response: web_sys::Response = JsFuture::from(sent).await?.unchecked_into();
-            Ok::<_, JsValue>((response.status(), JsFuture::from(response.text()?).await?.as_string()))
-        };
-        let (status, body) = answer.await.map_err(|_| Error::Unreachable)?;
-        check(StatusCode::from_u16(status).unwrap_or_default(), body.unwrap_or_default().as_bytes())
+        bytes(Request::new("PUT", &["uploads", upload.as_str(), &file.name()]).body(file)).await.map(drop)
     }
 
-    fn url(&self, path: &[&str]) -> Url {
-        let mut url = self.root.clone();
-        url.path_segments_mut().unwrap_throw().extend(path);
-        url
+    fn get(&self, path: &[&str]) -> Request {
+        Request::new("GET", path)
     }
 
-    fn get(&self, path: &[&str]) -> RequestBuilder {
-        self.client.get(self.url(path))
-    }
-
-    fn post(&self, path: &[&str]) -> RequestBuilder {
-        self.client.post(self.url(path))
+    fn post(&self, path: &[&str]) -> Request {
+        Request::new("POST", path)
     }
 }
 
-async fn json<T: DeserializeOwned>(request: RequestBuilder) -> Result<T> {
+async fn json<T: DeserializeOwned>(request: Request) -> Result<T> {
     serde_json::from_slice(&bytes(request).await?).map_err(|error| {
         Error::Refused(format!("The server’s answer cannot be read ({error}). Reload the page."))
     })
 }
 
-async fn bytes(request: RequestBuilder) -> Result<Vec<u8>> {
-    let response = request.send().await.map_err(|_| Error::Unreachable)?;
-    let status = response.status();
-    let body = response.bytes().await.map_err(|_| Error::Unreachable)?;
-    check(status, &body).map(|()| body.into())
-}
-
-fn check(status: StatusCode, body: &[u8]) -> Result<()> {
-    if status.is_success() {
-        return Ok(());
-    }
-    Err(match serde_json::from_slice(body) {
-        Ok(ErrorBody { error }) if status == StatusCode::NOT_FOUND => Error::Missing(error),
-        Ok(ErrorBody { error }) => Error::Refused(error),
-        // A proxy answered in the server's place.
-        Err(_) if status.is_server_error() => Error::Unreachable,
-        Err(_) => Error::Refused(format!("The server answered {status}.")),
-    })
+async fn bytes(request: Request) -> Result<Vec<u8>> {
+    request.send().await
 }

@@ -41,7 +41,7 @@ window.frameTimes = async (size, links, frames) => {
   const ask = fetch;
   window.fetch = async (request) =>
     request.url?.includes(`${patent}/explanation`)
-      ? Object.defineProperty(Response.json(explanation), "url", { value: request.url })
+      ? Response.json(explanation)
       : ask(request);
   press("j");
   while (!$(".figures").textContent.includes(`of ${links}`) || $("tr[aria-current]").dataset.patent != patent) await pause(100);

@@ -8,7 +8,7 @@ use citecast_shared::{
     },
 };
 
-use super::{Result, Server, bytes, json};
+use super::{Request, Result, Server, bytes, json};
 
 impl Server {
     /// A case records the search.
@@ -77,6 +77,6 @@ impl Server {
 
     /// `kind` is `cases` or `classifiers`.
     pub async fn delete(&self, kind: &str, id: &Id) -> Result<()> {
-        bytes(self.client.delete(self.url(&[kind, id.as_str()]))).await.map(drop)
+        bytes(Request::new("DELETE", &[kind, id.as_str()])).await.map(drop)
     }
 }
