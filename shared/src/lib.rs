@@ -39,7 +39,7 @@ pub use fee::MaintenanceFee;
 pub use horizon::{Horizon, InvalidHorizon};
 pub use id::{Id, InvalidId};
 pub use issuer::Issuer;
-pub use job::{Job, JobState, Stage, Task};
+pub use job::{Job, JobState, NewJob, Stage, Task, Worker};
 pub use later::Later;
 pub use list::{Competitor, Entry, Holding, ListSource, Missing, NewList, Portfolio, SavedList, Standing};
 pub use map::{Map, MapPoint, Topic};

@@ -7,6 +7,8 @@ use std::{
 
 use citecast_shared::{Id, InvalidEvent, PatentNumber};
 
+use crate::stages::Split;
+
 pub type Result<T, E = Error> = std::result::Result<T, E>;
 
 #[derive(Debug, thiserror::Error)]
@@ -32,6 +34,13 @@ pub enum Error {
     Busy,
     #[error("cancelled")]
     Cancelled,
+    #[error("citecast hit a bug; the worker's log has the details")]
+    Bug,
+    #[error("another import finished while this one ran; run this one again")]
+    Overtaken,
+    /// Not a failure: a job's stage has parts to hand out, and the job goes on once they exist.
+    #[error("{} waits for its shards", .0.name)]
+    Split(Box<Split>),
     #[error(
         "this citecast was built without its browser app. Run `rustup target add wasm32-unknown-unknown` and build it again"
     )]
@@ -70,6 +79,16 @@ impl Error {
     /// For `map_err`: puts the path in front of the cause.
     pub fn file<E: Into<io::Error>>(path: &Path) -> impl Fn(E) -> Self {
         |cause| Self::File { path: path.to_owned(), cause: cause.into() }
+    }
+
+    /// Whether the same work may succeed later, or on another machine.
+    pub fn may_pass(&self) -> bool {
+        match self {
+            Self::Store(cause) => cause.is_outage(),
+            Self::Encode(cause) => matches!(cause, citecast_encode::Error::Download { .. }),
+            Self::Bug | Self::Overtaken | Self::File { .. } | Self::Io(_) | Self::Device(_) => true,
+            _ => false,
+        }
     }
 
     pub fn artefact(cause: impl ToString) -> Self {

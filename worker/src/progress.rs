@@ -2,6 +2,7 @@
 
 use std::{
     io::{IsTerminal, Write, stderr},
+    path::{MAIN_SEPARATOR, Path},
     sync::{
         Mutex,
         atomic::{AtomicBool, Ordering},
@@ -21,6 +22,10 @@ const LINE_INTERVAL: Duration = Duration::from_secs(15);
 #[derive(Default)]
 pub struct Progress {
     on_stderr: bool,
+    /// Its notes also go to the worker's log.
+    job: Option<u32>,
+    /// A temporary folder that means nothing to the reader.
+    concealed: Mutex<Option<String>>,
     running: Mutex<Option<Running>>,
     log: Mutex<Vec<String>>,
     cancelled: AtomicBool,
@@ -54,10 +59,27 @@ impl Progress {
         Self { on_stderr: true, ..Self::default() }
     }
 
+    /// `log` is what the job has reported before.
+    pub fn of_job(job: u32, log: Vec<String>) -> Self {
+        Self { job: Some(job), log: Mutex::new(log), ..Self::default() }
+    }
+
     pub fn note(&self, text: impl ToString) {
-        let text = text.to_string();
+        let text = self.in_words(text);
         self.print(&text);
         self.log.lock().unwrap().push(text);
+    }
+
+    /// The user knows an upload's files by their names, not by where a worker put them.
+    pub fn conceal(&self, upload: &Path) {
+        *self.concealed.lock().unwrap() = Some(upload.display().to_string());
+    }
+
+    /// The message without the concealed folder.
+    pub fn in_words(&self, message: impl ToString) -> String {
+        let message = message.to_string();
+        let Some(folder) = &*self.concealed.lock().unwrap() else { return message };
+        message.replace(&format!("{folder}{MAIN_SEPARATOR}"), "").replace(folder, "the upload")
     }
 
     /// Runs `work` as the stage called `name`. It reports how much it has done of how much.
@@ -68,17 +90,24 @@ impl Progress {
     ) -> Result<T> {
         self.check()?;
         let started = Instant::now();
-        let bar = (self.on_stderr && stderr().is_terminal()).then(|| bar(name));
-        let running = Running { name: name.to_owned(), done: 0, total: 0, started, last_line: started, bar };
-        *self.running.lock().unwrap() = Some(running);
+        self.show(Some(name));
         let result = work(&|done, total| self.advance(done, total));
-        if let Some(Running { bar: Some(bar), .. }) = self.running.lock().unwrap().take() {
-            bar.finish_and_clear();
-        }
+        self.show(None);
         if result.is_ok() {
             self.note(format!("{name}: done in {:.1} s", started.elapsed().as_secs_f32()));
         }
         result
+    }
+
+    /// Shows a stage that runs in another process.
+    pub fn mirror(&self, stage: Option<&Stage>) {
+        let name = stage.map(|stage| stage.name.as_str());
+        if self.current().map(|shown| shown.name).as_deref() != name {
+            self.show(name);
+        }
+        if let Some(stage) = stage {
+            self.advance(stage.done, stage.total);
+        }
     }
 
     pub fn cancel(&self) {
@@ -103,6 +132,18 @@ impl Progress {
         self.log.lock().unwrap().clone()
     }
 
+    fn show(&self, stage: Option<&str>) {
+        let mut running = self.running.lock().unwrap();
+        if let Some(Running { bar: Some(bar), .. }) = running.take() {
+            bar.finish_and_clear();
+        }
+        let started = Instant::now();
+        *running = stage.map(|name| {
+            let bar = (self.on_stderr && stderr().is_terminal()).then(|| bar(name));
+            Running { name: name.to_owned(), done: 0, total: 0, started, last_line: started, bar }
+        });
+    }
+
     fn advance(&self, done: u64, total: u64) {
         let Some(running) = &mut *self.running.lock().unwrap() else { return };
         (running.done, running.total) = (done, total);
@@ -117,7 +158,9 @@ impl Progress {
     }
 
     fn print(&self, line: &str) {
-        if self.on_stderr && crate::logging::is_json() {
+        if let Some(job) = self.job {
+            tracing::info!(job, "{line}");
+        } else if self.on_stderr && crate::logging::is_json() {
             tracing::info!("{line}");
         } else if self.on_stderr {
             // A closed stderr is no reason to lose the work.

@@ -70,13 +70,14 @@ pub(super) fn data(server: &'static Server) -> AnyView {
 fn job(app: App, server: &'static Server, job: &Job) -> AnyView {
     let name = match job.task {
         Task::Import { .. } => "Import, train and score".to_owned(),
+        Task::Forecast => "Train and score".to_owned(),
+        Task::Bundle { .. } => "Write an offline bundle".to_owned(),
         Task::Explain => "Find the evidence for the top of the shortlist".to_owned(),
         Task::Backtest { horizon } => format!("Back-test the {horizon}-year forecast"),
     };
     let (class, state) = match job.state {
         JobState::Queued => ("chip", "Waiting"),
         JobState::Running => ("chip active", "Running"),
-        JobState::Cancelling => ("chip", "Stopping"),
         JobState::Cancelled => ("chip", "Cancelled"),
         JobState::Failed => ("chip bad", "Failed"),
         JobState::Done => ("chip good", "Done"),
@@ -94,7 +95,7 @@ fn job(app: App, server: &'static Server, job: &Job) -> AnyView {
             <div class="job">
                 <span class=class>{state}</span><b>{name}</b><span class="faint">{browser::moment(job.created)}</span>
                 <span class="spacer"></span>
-                {is_active(job).then(|| view! { <button disabled={job.state == JobState::Cancelling} on:click=cancel>"Cancel"</button> })}
+                {is_active(job).then(|| view! { <button on:click=cancel>"Cancel"</button> })}
             </div>
             {job.stage.as_ref().map(stage)}
             {job.error.clone().map(|error| view! { <p class="error" role="alert">{error}</p> })}

@@ -174,7 +174,7 @@ pub fn home(source: &Source, page: Page) -> Route {
 }
 
 pub fn is_active(job: &Job) -> bool {
-    matches!(job.state, JobState::Queued | JobState::Running | JobState::Cancelling)
+    matches!(job.state, JobState::Queued | JobState::Running)
 }
 
 /// Shared, so that views can hold an answer without copying it.

@@ -15,7 +15,7 @@ use super::{
 use crate::{export, query};
 
 /// The patents in a bundle, unless a list or --top says otherwise.
-const BUNDLE_TOP: u32 = 100;
+pub const BUNDLE_TOP: u32 = 100;
 
 #[derive(Args)]
 pub struct Bundle {

@@ -2,6 +2,7 @@
 
 mod backtest;
 mod fetch;
+mod jobs;
 mod lists;
 mod model;
 mod output;
@@ -13,6 +14,7 @@ mod search;
 mod session;
 mod shortlist;
 mod token;
+mod upkeep;
 mod vectors;
 
 use std::io::{Write, stdout};
@@ -61,6 +63,17 @@ enum Command {
     /// Make, list and revoke the tokens that people sign in with
     #[command(subcommand)]
     Token(token::Token),
+    /// Take jobs from the queue until told to stop; run one for each device
+    Worker(jobs::Worker),
+    /// List, submit and cancel jobs, and list the workers
+    #[command(subcommand)]
+    Jobs(jobs::Command),
+    /// Copy the whole installation into a new folder, while it runs
+    Backup(upkeep::Backup),
+    /// Fill an empty installation from a backup
+    Restore(upkeep::Restore),
+    /// Delete old results that nothing uses
+    Prune(upkeep::Prune),
     /// Say what the data folder holds
     Status,
     /// Print one patent's record and forecasts
@@ -116,6 +129,11 @@ pub fn run() -> Result<()> {
         Command::Model(command) => command.run(&session),
         Command::Serve(command) => command.run(&session),
         Command::Token(command) => command.run(&session),
+        Command::Worker(command) => command.run(&session),
+        Command::Jobs(command) => command.run(&session),
+        Command::Backup(command) => command.run(&session),
+        Command::Restore(command) => command.run(&session),
+        Command::Prune(command) => command.run(&session),
         Command::Status => run::status(&session),
         Command::Show(command) => command.run(&session),
         Command::Shortlist(command) => command.run(&session),

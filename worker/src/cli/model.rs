@@ -89,7 +89,8 @@ fn pin(session: &Session, store: &Store, kept: KeptModel, weights: Option<Bytes>
     let corpus = CorpusVersion::current(store)?;
     corpus.iter().try_for_each(|corpus| kept.admit(corpus.invented))?;
     let choices = Choices { cohort: None, ..session.choices(None) };
-    let recipe = Recipe::choose(&choices, Some(&kept.recipe), corpus.as_ref(), device.device, progress)?;
+    let recipe =
+        Recipe::choose(store, &choices, Some(&kept.recipe), corpus.as_ref(), device.device, progress)?;
     if let Some(weights) = weights {
         citecast_forecast::Model::from_bytes(&weights, device.device)?;
         KeptModel { recipe: recipe.clone(), ..kept }.keep(store, weights)?;

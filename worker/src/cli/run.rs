@@ -6,15 +6,19 @@ use anyhow::Result;
 use citecast_corpus::ImportOptions;
 use citecast_forecast::Settings;
 use citecast_shared::{Horizon, Sheet, ShortlistQuery};
-use citecast_store::Store;
 use clap::Args;
 
-use super::{Session, backtest, output, portfolio, shortlist};
+use super::{
+    Session, backtest,
+    jobs::{Takeover, drain, follow},
+    output, portfolio, shortlist,
+};
 use crate::{
+    error::Error,
     http,
-    jobs::{self, Jobs},
+    jobs::{self, Jobs, Workers},
     query::{Edition, Live, Release, Status},
-    stages::{self, CorpusVersion, Purpose},
+    stages::{self, Choices, CorpusVersion, Purpose, Recipe},
 };
 
 #[derive(Args)]
@@ -27,6 +31,12 @@ pub struct Run {
     /// Train a model on these patents, though one is pinned
     #[arg(long)]
     retrain: bool,
+    /// Import here, and leave the rest to the workers
+    #[arg(long, conflicts_with = "serve")]
+    queue: bool,
+    /// Only to workers with a GPU
+    #[arg(long, requires = "queue")]
+    gpu: bool,
     #[command(flatten)]
     server: Serve,
     #[command(flatten)]
@@ -59,6 +69,11 @@ pub struct Import {
 pub struct Serve {
     #[command(flatten)]
     listen: http::Listen,
+    /// Workers inside the server; with 0, jobs wait for `citecast worker`
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u8).range(..=16))]
+    workers: u8,
+    #[command(flatten)]
+    takeover: Takeover,
 }
 
 impl Run {
@@ -70,7 +85,18 @@ impl Run {
         }
         let keeps_pin = !self.retrain
             && Edition::recipe(&live.store)?.is_some_and(|recipe| recipe.satisfies(&self.settings));
-        forecast(session, live, (!keeps_pin).then_some(self.settings), listener)
+        let settings = (!keeps_pin).then_some(self.settings);
+        let release = if self.queue {
+            score_on_workers(session, &live, settings, self.gpu)
+        } else {
+            score(session, &live, settings)
+        }?;
+        print_top(session, &release)?;
+        match listener {
+            Some(listener) => self.server.serve(session, listener, live, Some(release)),
+            None if self.queue => Ok(()),
+            None => follow_up(session, &release),
+        }
     }
 }
 
@@ -79,7 +105,12 @@ impl Demo {
         let listener = (!self.no_serve).then(|| http::bind(&self.server.listen)).transpose()?;
         let live = open(session)?;
         stages::import_invented(&live.store)?;
-        forecast(session, live, Some(self.settings), listener)
+        let release = score(session, &live, Some(self.settings))?;
+        print_top(session, &release)?;
+        match listener {
+            Some(listener) => self.server.serve(session, listener, live, Some(release)),
+            None => follow_up(session, &release),
+        }
     }
 }
 
@@ -97,49 +128,90 @@ impl Import {
 }
 
 impl Serve {
+    /// Serves what is live at once. Whatever is still to be computed becomes a job.
     pub fn run(self, session: &Session) -> Result<()> {
         let listener = http::bind(&self.listen)?;
         let live = open(session)?;
-        let corpus = CorpusVersion::current(&live.store)?.filter(|corpus| corpus.patents > 0);
-        let release = corpus.map(|_| score(session, &live, None)).transpose()?;
-        serve(session, listener, live, release)
+        let (store, choices, progress) = (&live.store, session.choices(None), &session.progress);
+        let served = Edition::live(store)?;
+        if CorpusVersion::current(store)?.is_some_and(|corpus| corpus.patents > 0) {
+            let next = next_edition(session, &live, None)?;
+            if served.as_ref() != Some(&next) {
+                Jobs::new(store).catch_up(next.recipe)?;
+            }
+        } else if choices != Choices::default() {
+            // For whichever worker imports the first upload.
+            let before = Edition::recipe(store)?;
+            Edition::prepare(
+                store,
+                &Recipe::choose(store, &choices, before.as_ref(), None, live.device.device, progress)?,
+            )?;
+        }
+        let release =
+            served.map(|edition| Release::open(store, edition, &live.device, progress)).transpose()?;
+        self.serve(session, listener, live, release)
+    }
+
+    /// Explanations and the track record follow in the background.
+    fn serve(
+        &self,
+        session: &Session,
+        listener: http::Listener,
+        live: Live,
+        release: Option<Release>,
+    ) -> Result<()> {
+        let (jobs, live) = (Arc::new(Jobs::new(&live.store)), Arc::new(live));
+        jobs::set_version(&live.store)?;
+        if let Some(release) = release {
+            jobs.follow_up(&*live.switch_to(release, &session.progress)?)?;
+        }
+        let workers = Workers::start(&live, self.workers.into(), self.takeover.duration())?;
+        let served = http::serve(listener, live, jobs);
+        drain(workers)?;
+        Ok(served?)
     }
 }
 
 fn open(session: &Session) -> Result<Live> {
     let device = session.device()?;
-    Ok(Live::new(session.create_store()?, device, session.choices(None)))
+    Ok(Live::new(session.create_store()?, device))
 }
 
-fn score(session: &Session, live: &Live, settings: Option<Settings>) -> Result<Release> {
+fn next_edition(session: &Session, live: &Live, settings: Option<Settings>) -> Result<Edition> {
     let edition = Edition::next(&live.store, &session.choices(settings), &live.device, &session.progress)?;
     if Edition::live(&live.store)?.is_none() {
         // If this first run is interrupted, any command goes on with its encoder and options.
         Edition::prepare(&live.store, &edition.recipe)?;
     }
-    let release = Release::open(&live.store, edition, &live.device, &session.progress)?;
+    Ok(edition)
+}
+
+fn score(session: &Session, live: &Live, settings: Option<Settings>) -> Result<Release> {
+    let release =
+        Release::open(&live.store, next_edition(session, live, settings)?, &live.device, &session.progress)?;
     release.publish()?;
     Ok(release)
 }
 
-/// The shortlist comes first. Explanations and the track record follow, in the background of a server.
-fn forecast(
+fn score_on_workers(
     session: &Session,
-    live: Live,
+    live: &Live,
     settings: Option<Settings>,
-    listener: Option<http::Listener>,
-) -> Result<()> {
-    let release = score(session, &live, settings)?;
+    gpu: bool,
+) -> Result<Release> {
+    let jobs = Jobs::new(&live.store);
+    follow(session, &jobs, jobs.forecast(next_edition(session, live, settings)?.recipe, gpu)?)?;
+    let edition = Edition::live(&live.store)?.ok_or(Error::NoPatents)?;
+    Ok(Release::open(&live.store, edition, &live.device, &session.progress)?)
+}
+
+fn print_top(session: &Session, release: &Release) -> Result<()> {
     if release.model().card().forecasts() {
         let top = ShortlistQuery { top: Some(Release::TOP), ..ShortlistQuery::default() };
-        shortlist::print(session, &release, &top)?;
+        shortlist::print(session, release, &top)
     } else {
-        portfolio::print_all(session, &release, Release::TOP as usize)?;
+        portfolio::print_all(session, release, Release::TOP as usize)
     }
-    if let Some(listener) = listener {
-        return serve(session, listener, live, Some(release));
-    }
-    follow_up(session, &release)
 }
 
 pub fn follow_up(session: &Session, release: &Release) -> Result<()> {
@@ -153,20 +225,8 @@ pub fn follow_up(session: &Session, release: &Release) -> Result<()> {
     Ok(())
 }
 
-fn serve(session: &Session, listener: http::Listener, live: Live, release: Option<Release>) -> Result<()> {
-    let live = Arc::new(live);
-    let jobs = Jobs::start(live.clone());
-    if let Some(release) = release {
-        for task in jobs::follow_ups(&*live.switch_to(release, &session.progress)?)? {
-            jobs.submit(task)?;
-        }
-    }
-    Ok(http::serve(listener, live, jobs)?)
-}
-
 pub fn status(session: &Session) -> Result<()> {
-    let status =
-        if Store::exists(&session.options.data) { Status::of(&session.store()?)? } else { Status::default() };
+    let status = if session.has_store() { Status::of(&session.store()?)? } else { Status::default() };
     let sheet = Sheet::of(
         &[&status],
         &[

@@ -6,7 +6,7 @@ use citecast_device::{DeviceChoice, Selected};
 use citecast_encode::Precision;
 use citecast_forecast::Settings;
 use citecast_shared::CohortRule;
-use citecast_store::Store;
+use citecast_store::{Location, Store};
 use clap::Args;
 
 use super::{
@@ -27,6 +27,12 @@ pub struct Options {
     /// The folder that holds the patents, results and decisions
     #[arg(long, global = true, value_name = "DIR", default_value = "citecast-data")]
     pub data: PathBuf,
+    /// A PostgreSQL URL, to share the data between machines [default: SQLite in the data folder]
+    #[arg(long, global = true, value_name = "URL")]
+    pub database: Option<String>,
+    /// s3://bucket/prefix, or a folder that all machines mount [default: artefacts in the data folder]
+    #[arg(long, global = true, value_name = "URL")]
+    pub store: Option<String>,
     /// How results are printed
     #[arg(long, global = true, value_enum, default_value_t)]
     pub format: Format,
@@ -63,13 +69,22 @@ impl Session {
 
     pub fn create_store(&self) -> Result<Store> {
         self.options.remote.refuse()?;
-        Ok(Store::open(&self.options.data)?)
+        let Options { data, database, store, .. } = &self.options;
+        Ok(Store::connect(&Location {
+            folder: data.clone(),
+            database: database.clone(),
+            objects: store.clone(),
+        })?)
+    }
+
+    pub fn has_store(&self) -> bool {
+        self.options.database.is_some() || Store::exists(&self.options.data)
     }
 
     /// For the commands that only make sense with patents, so that a mistyped folder is not created.
     pub fn store(&self) -> Result<Store> {
         self.options.remote.refuse()?;
-        if Store::exists(&self.options.data) { self.create_store() } else { Err(Error::NoPatents) }
+        if self.has_store() { self.create_store() } else { Err(Error::NoPatents) }
     }
 
     pub fn device(&self) -> Result<Selected> {
@@ -84,13 +99,14 @@ impl Session {
     /// The newest corpus, scored. Choices that differ from the live ones hold for this command alone.
     pub fn release(&self) -> Result<Release> {
         let (store, device) = (self.store()?, self.device()?);
-        let choices = self.choices(None);
+        let (choices, before) = (self.choices(None), Edition::live(&store)?);
         let edition = Edition::next(&store, &choices, &device, &self.progress)?;
         let keeps_recipe = choices == Choices::default()
             || Edition::recipe(&store)?.is_none_or(|recipe| recipe == edition.recipe);
         let release = Release::open(&store, edition, &device, &self.progress)?;
         if keeps_recipe {
-            release.publish()?;
+            // A model that went live meanwhile stays so.
+            release.publish_over(before.as_ref())?;
         }
         Ok(release)
     }

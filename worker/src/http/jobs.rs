@@ -1,17 +1,21 @@
-//! The routes for uploads and background jobs.
+//! The routes for uploads, jobs and workers.
 
 use axum::{
     Json,
     body::{Body, HttpBody},
     extract::{Path, State},
     http::StatusCode,
+    response::Response,
 };
-use citecast_shared::{Id, Job, Task};
+use citecast_shared::{Id, Job, NewJob, Worker};
 use futures::TryStreamExt;
-use tokio::io::AsyncWriteExt;
+use tokio::io::{AsyncSeekExt, AsyncWriteExt};
 
-use super::Server;
-use crate::error::{Error, Result};
+use super::{Server, downloads};
+use crate::{
+    error::{Error, Result},
+    jobs::Jobs,
+};
 
 const MAX_UPLOAD_GIB: u64 = 2;
 
@@ -27,9 +31,9 @@ pub async fn upload(
         if bytes > MAX_UPLOAD_GIB << 30 { Err(Error::TooLarge(limit)) } else { Ok(()) }
     };
     within_limit(body.size_hint().lower())?;
-    let path = server.jobs.uploads.file(&id, &name)?;
-    // Outside the upload's folder, so that a file cut off by a dropped connection is never imported.
-    let (file, partial) = tempfile::NamedTempFile::new_in(server.live.store.folder())?.into_parts();
+    check_file_name(&name)?;
+    // Spooled, so that a file cut off by a dropped connection never reaches the store.
+    let file = tempfile::tempfile_in(server.live.store.folder())?;
     let (mut file, mut chunks, mut received) = (tokio::fs::File::from_std(file), body.into_data_stream(), 0);
     while let Some(chunk) =
         chunks.try_next().await.map_err(|_| Error::Refused(format!("{name} was cut off")))?
@@ -39,25 +43,60 @@ pub async fn upload(
         file.write_all(&chunk).await?;
     }
     file.flush().await?;
-    tokio::fs::create_dir_all(server.jobs.uploads.folder(&id)).await?;
-    partial.persist(&path).map_err(Error::file(&path))?;
+    file.rewind().await?;
+    let file = file.into_std().await;
+    server.blocking(move |live| Ok(live.store.add_to_upload(&id, &name, file)?)).await?;
     Ok(StatusCode::NO_CONTENT)
+}
+
+/// The name comes from the client, so it must not lead out of the upload's folder.
+fn check_file_name(name: &str) -> Result<()> {
+    let forbidden = |c: char| c.is_control() || "/\\:".contains(c);
+    if name.is_empty() || name.len() > 200 || name.starts_with('.') || name.contains(forbidden) {
+        return Err(Error::Refused(format!("{name:?} is not a plain file name of at most 200 bytes")));
+    }
+    Ok(())
+}
+
+impl Server {
+    async fn with_jobs<T: Send + 'static>(
+        &self,
+        work: impl FnOnce(&Jobs) -> Result<T> + Send + 'static,
+    ) -> Result<T> {
+        let jobs = self.jobs.clone();
+        self.blocking(move |_| work(&jobs)).await
+    }
 }
 
 /// The jobs, newest first.
 #[utoipa::path(get, path = "/jobs", responses((status = OK, body = Vec<Job>)))]
-pub async fn list(State(server): State<Server>) -> Json<Vec<Job>> {
-    Json(server.jobs.list())
+pub async fn list(State(server): State<Server>) -> Result<Json<Vec<Job>>> {
+    server.with_jobs(Jobs::list).await.map(Json)
 }
 
 /// Queues a job.
 #[utoipa::path(post, path = "/jobs", responses((status = OK, body = Job)))]
-pub async fn submit(State(server): State<Server>, Json(task): Json<Task>) -> Result<Json<Job>> {
-    server.jobs.submit(task).map(Json)
+pub async fn submit(State(server): State<Server>, Json(new): Json<NewJob>) -> Result<Json<Job>> {
+    server.with_jobs(move |jobs| jobs.submit(&new)).await.map(Json)
 }
 
 /// Cancels a job.
 #[utoipa::path(post, path = "/jobs/{id}/cancel", responses((status = OK, body = Job)))]
 pub async fn cancel(State(server): State<Server>, Path(id): Path<u32>) -> Result<Json<Job>> {
-    server.jobs.cancel(id).map(Json)
+    server.with_jobs(move |jobs| jobs.cancel(id)).await.map(Json)
+}
+
+/// The file that a bundle job wrote.
+#[utoipa::path(get, path = "/jobs/{id}/bundle.html", responses((status = OK, content_type = "text/html")))]
+pub async fn bundle(State(server): State<Server>, Path(id): Path<u32>) -> Result<Response> {
+    let page = server.with_jobs(move |jobs| jobs.bundle(id)).await?;
+    server
+        .ask(|release, _| Ok(downloads::attachment(release, "html", "text/html; charset=utf-8", page.into())))
+        .await
+}
+
+/// The workers, with those that were lost in the last day.
+#[utoipa::path(get, path = "/workers", responses((status = OK, body = Vec<Worker>)))]
+pub async fn workers(State(server): State<Server>) -> Result<Json<Vec<Worker>>> {
+    server.with_jobs(Jobs::workers).await.map(Json)
 }

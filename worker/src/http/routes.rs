@@ -53,6 +53,7 @@ fn viewer() -> Routes {
         .routes(routes!(cases::record_csv))
         .routes(routes!(cases::record_xlsx))
         .routes(routes!(jobs::list))
+        .routes(routes!(jobs::bundle))
 }
 
 fn reviewer() -> Routes {
@@ -73,6 +74,7 @@ fn admin() -> Routes {
     Routes::default()
         .routes(routes!(jobs::submit))
         .routes(routes!(jobs::cancel))
+        .routes(routes!(jobs::workers))
         .routes(routes!(sign_in::tokens, sign_in::issue_token))
         .routes(routes!(sign_in::revoke_token))
 }

@@ -80,7 +80,9 @@ pub async fn metrics(State(server): State<Server>) -> Result<Response> {
     let Requests { counts, durations } = &*server.requests;
     registry.register("http_requests", "Requests answered", counts.clone());
     registry.register("http_request_duration_seconds", "Time until the answer began", durations.clone());
-    let queued = server.jobs.list().iter().filter(|job| job.state == JobState::Queued).count();
+    let depths = server.blocking(|live| Ok(live.store.queue_depth()?)).await?;
+    let queued: u64 =
+        depths.iter().filter(|depth| depth.state == JobState::Queued).map(|depth| depth.jobs).sum();
     registry.register("queue_depth", "Jobs that wait for a worker", ConstGauge::new(queued as i64));
     let mut page = String::new();
     text::encode(&mut page, &registry).map_err(io::Error::other)?;

@@ -1,124 +1,107 @@
-//! The server's background work: one job at a time, in the order asked.
-//!
-//! The queue is in memory. What a job had published before a restart is kept, so asking again resumes it.
+//! Background work. `Jobs` asks for it, `Workers` take it, and `tasks` says what each job does. The queue
+//! itself is in the store.
 
 mod tasks;
-mod uploads;
+mod turn;
+mod workers;
 
-use std::{
-    panic::{AssertUnwindSafe, catch_unwind},
-    sync::{Arc, Condvar, Mutex},
-    thread,
-};
+use bytes::Bytes;
+use citecast_shared::{Horizon, Job, JobState, NewJob, Task, Worker};
+use citecast_store::{Lane, Store};
 
-use chrono::Utc;
-use citecast_shared::{Job, JobState, Task};
-
-pub use self::tasks::follow_ups;
-use self::uploads::Uploads;
+use self::tasks::{Plan, bundle_key};
+pub use self::workers::{Workers, set_version};
 use crate::{
     error::{Error, Result},
-    progress::Progress,
-    query::Live,
+    query::{Edition, Release},
+    stages::Recipe,
 };
 
-const MOST_QUEUED: usize = 20;
+const MOST_UNFINISHED: usize = 20;
 
 pub struct Jobs {
-    pub uploads: Uploads,
-    live: Arc<Live>,
-    /// Oldest first; a job's id is its place, from 1.
-    entries: Mutex<Vec<Entry>>,
-    submitted: Condvar,
-}
-
-struct Entry {
-    job: Job,
-    progress: Arc<Progress>,
+    store: Store,
 }
 
 impl Jobs {
-    pub fn start(live: Arc<Live>) -> Arc<Self> {
-        let uploads = Uploads::of(&live.store);
-        let jobs = Arc::new(Self { uploads, live, entries: Mutex::default(), submitted: Condvar::new() });
-        let worker = jobs.clone();
-        thread::spawn(move || {
-            loop {
-                worker.run_next();
-            }
-        });
-        jobs
+    pub fn new(store: &Store) -> Self {
+        Self { store: store.clone() }
     }
 
     /// A task that is already waiting is not queued again.
-    pub fn submit(&self, task: Task) -> Result<Job> {
-        let mut entries = self.entries.lock().unwrap();
-        let queued: Vec<_> = entries.iter().filter(|entry| entry.job.state == JobState::Queued).collect();
-        if let Some(same) = queued.iter().find(|entry| entry.job.task == task) {
-            return Ok(self.snapshot(same));
-        } else if queued.len() >= MOST_QUEUED {
+    pub fn submit(&self, new: &NewJob) -> Result<Job> {
+        if self.unfinished()?.len() >= MOST_UNFINISHED {
             return Err(Error::Busy);
         }
-        let (id, state) = (entries.len() as u32 + 1, JobState::Queued);
-        let job = Job { id, task, state, created: Utc::now(), stage: None, log: Vec::new(), error: None };
-        entries.push(Entry { job: job.clone(), progress: Arc::default() });
-        self.submitted.notify_one();
-        Ok(job)
+        self.add(new, None)
+    }
+
+    /// Scores the newest corpus by `recipe`, and makes that live.
+    pub fn forecast(&self, recipe: Recipe, gpu: bool) -> Result<Job> {
+        let replaces = Edition::live(&self.store)?.map(|live| live.recipe);
+        self.add(&NewJob { task: Task::Forecast, gpu }, Some(&Plan::Forecast { recipe, replaces }))
+    }
+
+    /// The same, unless a job from before a restart is at it already.
+    pub fn catch_up(&self, recipe: Recipe) -> Result<()> {
+        if !self.unfinished()?.iter().any(|task| matches!(task, Task::Import { .. } | Task::Forecast)) {
+            self.forecast(recipe, false)?;
+        }
+        Ok(())
+    }
+
+    /// Queues what a release still lacks once its shortlist can be shown.
+    pub fn follow_up(&self, release: &Release) -> Result<()> {
+        if !release.model().card().forecasts() {
+            return Ok(());
+        }
+        self.add(&Task::Explain.into(), None)?;
+        let backtest = Task::Backtest { horizon: Horizon::default() };
+        // One that is under way turns to whichever edition is live.
+        if release.pipeline.lacks_track_record()? && !self.unfinished()?.contains(&backtest) {
+            self.add(&backtest.into(), None)?;
+        }
+        Ok(())
     }
 
     /// Newest first.
-    pub fn list(&self) -> Vec<Job> {
-        self.entries.lock().unwrap().iter().rev().map(|entry| self.snapshot(entry)).collect()
+    pub fn list(&self) -> Result<Vec<Job>> {
+        Ok(self.store.jobs()?)
+    }
+
+    pub fn find(&self, id: u32) -> Result<Job> {
+        self.store.job(id)?.ok_or(Error::UnknownJob(id))
     }
 
     pub fn cancel(&self, id: u32) -> Result<Job> {
-        let mut entries = self.entries.lock().unwrap();
-        let entry = entries.iter_mut().find(|entry| entry.job.id == id).ok_or(Error::UnknownJob(id))?;
-        entry.progress.cancel();
-        match (entry.job.state, &entry.job.task) {
-            (JobState::Running, _) => entry.job.state = JobState::Cancelling,
-            (JobState::Queued, task) => {
-                self.uploads.discard(task);
-                entry.job.state = JobState::Cancelled;
-            }
-            _ => {}
+        self.store.cancel_job(id)?;
+        let job = self.find(id)?;
+        if let (JobState::Cancelled, Task::Import { upload }) = (job.state, &job.task) {
+            self.store.discard_upload(upload)?;
         }
-        Ok(self.snapshot(entry))
+        Ok(job)
     }
 
-    fn snapshot(&self, Entry { job, progress }: &Entry) -> Job {
-        let log = progress.log().iter().map(|line| self.uploads.without_paths(&job.task, line)).collect();
-        Job { stage: progress.current(), log, ..job.clone() }
+    /// The page that a finished [`Task::Bundle`] wrote.
+    pub fn bundle(&self, id: u32) -> Result<Bytes> {
+        let page = self.store.read(&bundle_key(&self.find(id)?))?.and_then(|(_, mut files)| files.pop());
+        page.ok_or_else(|| Error::Unknown { kind: "bundle from job", name: id.to_string() })
     }
 
-    fn run_next(&self) {
-        let (place, task, progress) = self.take_next();
-        let outcome = catch_unwind(AssertUnwindSafe(|| {
-            tasks::run(&task, &self.live, &progress)?
-                .into_iter()
-                .try_for_each(|next| self.submit(next).map(drop))
-        }));
-        self.uploads.discard(&task);
-        let job = &mut self.entries.lock().unwrap()[place].job;
-        (job.state, job.error) = match outcome {
-            Ok(Ok(())) => (JobState::Done, None),
-            Ok(Err(Error::Cancelled)) => (JobState::Cancelled, None),
-            Ok(Err(error)) => (JobState::Failed, Some(self.uploads.without_paths(&task, error))),
-            Err(_) => {
-                (JobState::Failed, Some("citecast hit a bug; the server's log has the details".to_owned()))
-            }
+    pub fn workers(&self) -> Result<Vec<Worker>> {
+        Ok(self.store.workers()?)
+    }
+
+    fn unfinished(&self) -> Result<Vec<Task>> {
+        Ok(self.list()?.into_iter().filter(|job| !job.state.is_finished()).map(|job| job.task).collect())
+    }
+
+    fn add(&self, NewJob { task, gpu }: &NewJob, plan: Option<&Plan>) -> Result<Job> {
+        let lane = match task {
+            _ if *gpu => Lane::Gpu,
+            Task::Explain | Task::Bundle { .. } => Lane::Quick,
+            Task::Import { .. } | Task::Forecast | Task::Backtest { .. } => Lane::General,
         };
-    }
-
-    fn take_next(&self) -> (usize, Task, Arc<Progress>) {
-        let mut entries = self.entries.lock().unwrap();
-        loop {
-            if let Some(place) = entries.iter().position(|entry| entry.job.state == JobState::Queued) {
-                let entry = &mut entries[place];
-                entry.job.state = JobState::Running;
-                return (place, entry.job.task.clone(), entry.progress.clone());
-            }
-            entries = self.submitted.wait(entries).unwrap();
-        }
+        self.find(self.store.submit_job(task, plan, lane)?)
     }
 }

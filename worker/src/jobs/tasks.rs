@@ -1,42 +1,115 @@
-//! What each task does. The command line does the same, in the foreground.
+//! What each job does. The command line does the same, in the foreground. Any of it may be run again.
+
+use std::fs;
 
 use citecast_corpus::ImportOptions;
-use citecast_shared::{Horizon, Task};
+use citecast_shared::{Id, Job, Task};
+use citecast_store::{Claim, Key, Store};
+use serde::{Deserialize, Serialize};
 
-use super::Uploads;
+use super::Jobs;
 use crate::{
-    error::Result,
+    error::{Error, Result},
+    export,
     progress::Progress,
     query::{Edition, Live, Release},
-    stages::{self, Purpose},
+    stages::{self, Choices, CorpusVersion, Purpose, Recipe, Shard},
 };
 
-/// Returns the tasks that should follow it.
-pub(super) fn run(task: &Task, live: &Live, progress: &Progress) -> Result<Vec<Task>> {
-    match task {
-        Task::Import { upload } => {
-            let files = [Uploads::of(&live.store).folder(upload)];
-            stages::import(&live.store, &files, &ImportOptions::default(), Purpose::Forecast, progress)?;
-            let edition = Edition::next(&live.store, &live.choices, &live.device, progress)?;
-            let release = Release::open(&live.store, edition, &live.device, progress)?;
-            release.publish()?;
-            return follow_ups(&*live.switch_to(release, progress)?);
-        }
-        Task::Explain => live.release()?.explain_top(progress)?,
-        Task::Backtest { horizon } => {
-            let pipeline = &live.release()?.pipeline;
-            pipeline.backtest(&pipeline.default_test_years(*horizon), *horizon, progress)?;
-        }
-    }
-    Ok(Vec::new())
+/// What a worker needs to know beyond the task.
+#[derive(Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub(super) enum Plan {
+    /// `replaces` was live when `recipe` was chosen.
+    Forecast {
+        recipe: Recipe,
+        replaces: Option<Recipe>,
+    },
+    Shard {
+        edition: Edition,
+        shard: Shard,
+    },
 }
 
-/// What a new release still lacks once its shortlist can be shown.
-pub fn follow_ups(release: &Release) -> Result<Vec<Task>> {
-    if !release.model().card().forecasts() {
-        return Ok(Vec::new());
+pub(super) fn bundle_key(job: &Job) -> Key {
+    Key::new("bundles", &(job.id, job.created))
+}
+
+pub(super) fn run(claim: &Claim, live: &Live, progress: &Progress) -> Result<()> {
+    let store = &claim.store;
+    let served =
+        || Ok::<_, Error>(live.pipeline(&Edition::live(store)?.ok_or(Error::NoPatents)?)?.for_job(store));
+    match (claim.plan()?, &claim.task) {
+        (Some(Plan::Shard { edition, shard }), _) => {
+            live.pipeline(&edition)?.for_job(store).make(&shard, progress)
+        }
+        (Some(Plan::Forecast { recipe, replaces }), _) => {
+            forecast(store, live, &recipe, replaces.as_ref(), progress)
+        }
+        (None, Task::Import { upload }) => {
+            import(store, upload, progress)?;
+            choose_and_forecast(claim, live, progress)
+        }
+        (None, Task::Forecast) => choose_and_forecast(claim, live, progress),
+        (None, Task::Explain) => Release::of(served()?, progress)?.explain_top(progress),
+        (None, &Task::Backtest { horizon }) => {
+            let pipeline = served()?.handing_out();
+            pipeline.backtest(&pipeline.default_test_years(horizon), horizon, progress).map(drop)
+        }
+        (None, Task::Bundle { query }) => {
+            let page = export::bundle(&Release::of(served()?, progress)?, query, usize::MAX, progress)?;
+            let key = bundle_key(&Jobs::new(store).find(claim.job)?);
+            Ok(store.publish(&key, [(format!("{}.html", claim.job), page.into())]).map(drop)?)
+        }
     }
-    let backtest =
-        release.pipeline.lacks_track_record()?.then_some(Task::Backtest { horizon: Horizon::default() });
-    Ok([Task::Explain].into_iter().chain(backtest).collect())
+}
+
+fn import(store: &Store, upload: &Id, progress: &Progress) -> Result<()> {
+    let cache = store.folder().join("cache");
+    let folder =
+        fs::create_dir_all(&cache).and_then(|()| tempfile::TempDir::with_prefix_in("upload-", &cache));
+    let folder = folder.map_err(Error::file(&cache))?;
+    progress.conceal(folder.path());
+    if store.fetch_upload(upload, folder.path())? == 0 {
+        return Err(Error::Unknown { kind: "upload", name: upload.to_string() });
+    }
+    stages::import(store, &[folder.path().to_owned()], &ImportOptions::default(), Purpose::Forecast, progress)
+        .map(drop)
+}
+
+/// Saves the choice, so that later turns neither import nor choose again.
+fn choose_and_forecast(claim: &Claim, live: &Live, progress: &Progress) -> Result<()> {
+    let replaces = Edition::live(&claim.store)?.map(|live| live.recipe);
+    let recipe = Edition::next(&claim.store, &Choices::default(), &live.device, progress)?.recipe;
+    claim.save_plan(&Plan::Forecast { recipe: recipe.clone(), replaces: replaces.clone() })?;
+    forecast(&claim.store, live, &recipe, replaces.as_ref(), progress)
+}
+
+/// Always of the newest corpus, so that of two jobs the slower cannot bring back older data.
+fn forecast(
+    store: &Store,
+    live: &Live,
+    recipe: &Recipe,
+    replaces: Option<&Recipe>,
+    progress: &Progress,
+) -> Result<()> {
+    loop {
+        let before = Edition::live(store)?;
+        if before.as_ref().is_some_and(|before| before.recipe != *recipe && Some(&before.recipe) != replaces)
+        {
+            return Err(Error::Refused(
+                "another model was put live while this job ran, and has been left so. `citecast jobs submit \
+                 forecast` scores the newest patents with it"
+                    .into(),
+            ));
+        }
+        let corpus = CorpusVersion::current(store)?.ok_or(Error::NoPatents)?;
+        let pipeline = live.pipeline(&Edition { corpus, recipe: recipe.clone() })?;
+        let release = Release::of(pipeline.for_job(store).handing_out(), progress)?;
+        // Or the server would compute them, if only the scores had outlived a change of encoder.
+        release.pipeline.inputs(progress)?;
+        if release.publish_over(before.as_ref())? {
+            return Jobs::new(store).follow_up(&release);
+        }
+    }
 }

@@ -1,6 +1,6 @@
 //! The release that a running server answers from. It follows the pointer, whoever moves it.
 
-use std::sync::{Arc, Mutex, RwLock};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use citecast_device::Selected;
 use citecast_store::Store;
@@ -9,21 +9,40 @@ use super::{Edition, Release};
 use crate::{
     error::{Error, Result},
     progress::Progress,
-    stages::Choices,
+    stages::Pipeline,
 };
 
 pub struct Live {
     pub store: Store,
     pub device: Selected,
-    /// For the releases that this server computes.
-    pub choices: Choices,
     current: RwLock<Option<Arc<Release>>>,
     loading: Mutex<()>,
+    /// The last one read, which the next shard or the next release is likely to want.
+    latest: Mutex<Option<Pipeline>>,
 }
 
 impl Live {
-    pub fn new(store: Store, device: Selected, choices: Choices) -> Self {
-        Self { store, device, choices, current: RwLock::default(), loading: Mutex::default() }
+    pub fn new(store: Store, device: Selected) -> Self {
+        Self {
+            store,
+            device,
+            current: RwLock::default(),
+            loading: Mutex::default(),
+            latest: Mutex::default(),
+        }
+    }
+
+    /// A server and the workers inside it share one copy of an edition.
+    pub fn pipeline(&self, edition: &Edition) -> Result<Pipeline> {
+        if let Some(release) =
+            self.current.read().unwrap().as_ref().filter(|release| release.edition == *edition)
+        {
+            return Ok(release.pipeline.clone());
+        }
+        let mut latest = self.latest.lock().unwrap_or_else(PoisonError::into_inner);
+        let same = latest.take().filter(|pipeline| pipeline.edition() == *edition);
+        let pipeline = same.map_or_else(|| edition.clone().pipeline(&self.store, &self.device), Ok)?;
+        Ok(latest.insert(pipeline).clone())
     }
 
     /// Reads now what the first requests would wait for, then answers from `release`.
@@ -45,6 +64,6 @@ impl Live {
             return Ok(release);
         }
         let progress = Progress::on_stderr();
-        self.switch_to(Release::open(&self.store, edition, &self.device, &progress)?, &progress)
+        self.switch_to(Release::of(self.pipeline(&edition)?, &progress)?, &progress)
     }
 }

@@ -58,7 +58,11 @@ pub struct Release {
 impl Release {
     /// Computes whichever stages it lacks.
     pub fn open(store: &Store, edition: Edition, device: &Selected, progress: &Progress) -> Result<Self> {
-        let pipeline = edition.clone().pipeline(store, device)?;
+        Self::of(edition.pipeline(store, device)?, progress)
+    }
+
+    pub fn of(pipeline: Pipeline, progress: &Progress) -> Result<Self> {
+        let edition = pipeline.edition();
         let trained = pipeline.serving_model(progress)?;
         let scores = pipeline.scores(&trained, &pipeline.stored.years(), progress)?;
         let (summary, outcomes, groups, outlook, catalogue, members, contrasts, maps) = Default::default();
@@ -90,6 +94,11 @@ impl Release {
     /// Makes this the release that later commands and running servers use.
     pub fn publish(&self) -> Result<()> {
         self.edition.publish(self.store(), &self.trained)
+    }
+
+    /// The same, but only if `before` is still live. Says whether it was.
+    pub fn publish_over(&self, before: Option<&Edition>) -> Result<bool> {
+        self.edition.publish_over(before, self.store(), &self.trained)
     }
 
     pub fn corpus(&self) -> &Corpus {

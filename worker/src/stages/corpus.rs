@@ -34,11 +34,16 @@ impl CorpusVersion {
         Ok(store.pointer(POINTER)?)
     }
 
+    /// Catches a database that was given another installation's artefacts.
+    pub fn check_stored(store: &Store) -> Result<()> {
+        match Self::current(store)? {
+            Some(current) if !store.is_published(&current.key)? => Err(missing(store)),
+            _ => Ok(()),
+        }
+    }
+
     pub fn records(&self, store: &Store) -> Result<(Records, Vec<StoredFile>)> {
-        let (manifest, contents) = store.read(&self.key)?.ok_or_else(|| {
-            let folder = store.folder().display();
-            Error::Artefact(format!("the corpus is missing from {folder}/artefacts; restore that folder"))
-        })?;
+        let (manifest, contents) = store.read(&self.key)?.ok_or_else(|| missing(store))?;
         let files = manifest.files.iter().map(|file| file.name.clone()).zip(contents).collect();
         Ok((Records::from_files(files)?, manifest.files))
     }
@@ -56,6 +61,13 @@ impl CorpusVersion {
                 .collect(),
         })
     }
+}
+
+fn missing(store: &Store) -> Error {
+    Error::artefact(format!(
+        "the corpus is missing from {}; check --store, or restore a backup",
+        store.artefacts()
+    ))
 }
 
 #[derive(Clone)]

@@ -62,7 +62,7 @@ impl Edition {
         {
             return Ok(live);
         }
-        let recipe = Recipe::choose(choices, before.as_ref(), Some(&corpus), device.device, progress)?;
+        let recipe = Recipe::choose(store, choices, before.as_ref(), Some(&corpus), device.device, progress)?;
         Ok(Self { corpus, recipe })
     }
 
@@ -72,14 +72,22 @@ impl Edition {
 
     /// Makes this the edition that later commands and running servers use.
     pub fn publish(&self, store: &Store, trained: &Trained) -> Result<()> {
+        while !self.publish_over(Self::live(store)?.as_ref(), store, trained)? {}
+        Ok(())
+    }
+
+    /// The same, but only if `before` is still live. Says whether it was.
+    pub fn publish_over(&self, before: Option<&Self>, store: &Store, trained: &Trained) -> Result<bool> {
         let model = trained.model.card().forecasts().then(|| trained.digest.clone());
-        let published = Published { edition: self.clone(), model };
-        if store.pointer(LIVE)?.as_ref() != Some(&published) {
-            store.set_pointer(LIVE, &published)?;
+        let (old, new) = (store.pointer::<Published>(LIVE)?, Published { edition: self.clone(), model });
+        if old.as_ref().map(|old| &old.edition) != before
+            || old.as_ref() != Some(&new) && !store.move_pointer(LIVE, old.as_ref(), &new)?
+        {
+            return Ok(false);
         }
         if store.pointer::<Option<Recipe>>(PENDING)?.flatten().is_some() {
             store.set_pointer(PENDING, &None::<Recipe>)?;
         }
-        Ok(())
+        Ok(true)
     }
 }

@@ -58,7 +58,7 @@ impl Pipeline {
         Ok(found.into_iter().flatten().collect())
     }
 
-    fn explanation_key(&self, trained: &Trained, row: Row, horizon: Horizon) -> Key {
+    pub(super) fn explanation_key(&self, trained: &Trained, row: Row, horizon: Horizon) -> Key {
         let patent = self.corpus().patent(row);
         let inputs = self.inputs_on(patent.granted);
         Key::new("explanations", &(&trained.digest, inputs, &patent.number, horizon))

@@ -132,9 +132,7 @@ impl Draft {
     pub fn publish(self, store: &Store, replacing: Option<&CorpusVersion>) -> Result<CorpusVersion> {
         store.publish(&self.version.key, self.files)?;
         if !store.move_pointer(POINTER, replacing, &self.version)? {
-            return Err(Error::Refused(
-                "another import finished while this one ran; run this one again".into(),
-            ));
+            return Err(Error::Overtaken);
         }
         Ok(self.version)
     }

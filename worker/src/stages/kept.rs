@@ -85,7 +85,7 @@ impl KeptModel {
         Ok(())
     }
 
-    fn key(&self) -> Key {
+    pub(super) fn key(&self) -> Key {
         Key::new("kept", &self.id)
     }
 
@@ -109,9 +109,9 @@ impl KeptModel {
     pub(super) fn read(&self, store: &Store) -> Result<Bytes> {
         store.read(&self.key())?.and_then(|(_, mut files)| files.pop()).ok_or_else(|| {
             Error::Artefact(format!(
-                "the model {} is missing from {}/artefacts/kept; restore that folder, or use `citecast run --retrain`",
+                "the model {} is missing from {}/kept; restore a backup, or use `citecast run --retrain`",
                 self.short_id(),
-                store.folder().display()
+                store.artefacts()
             ))
         })
     }

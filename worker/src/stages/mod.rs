@@ -5,50 +5,63 @@
 //! before it only then. Running again, resuming after a crash and adding a week are all this one path.
 
 mod backtest;
+mod checkpoints;
 mod corpus;
 mod edition;
 mod embed;
+mod encoders;
 mod explain;
 mod import;
 mod kept;
 mod link;
 mod parts;
+mod prune;
 mod recipe;
 mod score;
 mod search;
+mod shards;
 mod study;
 mod train;
 mod weeks;
 
-use std::sync::{Arc, Mutex};
+use std::sync::{Arc, Mutex, PoisonError};
 
 use citecast_corpus::Corpus;
 use citecast_device::{Device, Selected};
+use citecast_encode::Encoder;
 use citecast_forecast::Inputs;
 use citecast_store::Store;
 
 pub use self::{
     corpus::{CorpusVersion, StoredCorpus},
     edition::Edition,
+    encoders::open_encoder,
     import::{Purpose, import, import_invented},
     kept::KeptModel,
-    recipe::{Choices, Recipe, open_encoder},
+    prune::{IRREPLACEABLE, prune},
+    recipe::{Choices, Recipe},
+    shards::{Shard, Split},
     study::Studied,
     train::Trained,
     weeks::{Widening, download, import_weeks},
 };
 use crate::{error::Result, progress::Progress};
 
-/// The stages after import, for one version of the corpus and one recipe.
+/// The stages after import, for one version of the corpus and one recipe. Clones share what has been read.
+#[derive(Clone)]
 pub struct Pipeline {
     pub store: Store,
     pub stored: StoredCorpus,
     pub recipe: Recipe,
     device: Device,
     /// Said once, and only if something has to be computed.
-    device_description: Mutex<Option<String>>,
-    inputs: Mutex<Option<Arc<Inputs>>>,
-    searchable: search::Searchable,
+    device_description: Arc<Mutex<Option<String>>>,
+    inputs: Arc<Mutex<Option<Arc<Inputs>>>>,
+    /// Kept from one shard to the next.
+    embedder: Arc<Mutex<Option<Arc<Encoder>>>>,
+    searchable: Arc<search::Searchable>,
+    /// Missing parts become shards, in place of being computed here.
+    hands_out: bool,
 }
 
 impl Pipeline {
@@ -58,10 +71,16 @@ impl Pipeline {
             stored,
             recipe,
             device: device.device,
-            device_description: Mutex::new(Some(device.description.clone())),
-            inputs: Mutex::default(),
-            searchable: Default::default(),
+            device_description: Arc::new(Mutex::new(Some(device.description.clone()))),
+            inputs: Arc::default(),
+            embedder: Arc::default(),
+            searchable: Arc::default(),
+            hands_out: false,
         }
+    }
+
+    pub fn edition(&self) -> Edition {
+        Edition { corpus: self.stored.version.clone(), recipe: self.recipe.clone() }
     }
 
     pub fn corpus(&self) -> &Corpus {
@@ -70,7 +89,7 @@ impl Pipeline {
 
     /// Every patent's vector and nearest earlier grants. They are large, so they are read on first use.
     pub fn inputs(&self, progress: &Progress) -> Result<Arc<Inputs>> {
-        let mut loaded = self.inputs.lock().unwrap();
+        let mut loaded = self.inputs.lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(inputs) = &*loaded {
             return Ok(inputs.clone());
         }

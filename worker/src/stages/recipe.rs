@@ -1,13 +1,13 @@
 //! The choices that decide what the stages compute from a corpus.
 
 use citecast_device::Device;
-use citecast_encode::{DEFAULT_ENCODER, Encoder, Precision};
+use citecast_encode::{DEFAULT_ENCODER, Precision};
 use citecast_forecast::Settings;
 use citecast_shared::CohortRule;
-use citecast_store::Digest;
+use citecast_store::{Digest, Store};
 use serde::{Deserialize, Serialize};
 
-use super::CorpusVersion;
+use super::{CorpusVersion, encoders::open_shared};
 use crate::{
     error::{Error, Result},
     progress::Progress,
@@ -42,6 +42,7 @@ pub struct Choices {
 impl Recipe {
     /// Opens the encoder, to learn its fingerprint. A pinned model must get the vectors that it learned from.
     pub fn choose(
+        store: &Store,
         choices: &Choices,
         before: Option<&Self>,
         corpus: Option<&CorpusVersion>,
@@ -54,7 +55,10 @@ impl Recipe {
         } else {
             let earlier = before.map(|b| b.encoder.as_str()).filter(|&name| name != READY_MADE);
             let name = choices.encoder.as_deref().or(earlier).unwrap_or(DEFAULT_ENCODER);
-            let fingerprint = open_encoder(name, precision, device, progress)?.fingerprint().to_owned();
+            let same = before.filter(|b| b.encoder == name && b.precision == precision);
+            let known = same.map(|b| b.fingerprint.as_str());
+            let fingerprint =
+                open_shared(store, name, precision, known, device, progress)?.fingerprint().to_owned();
             (
                 std::fs::canonicalize(name).map_or(name.to_owned(), |path| path.display().to_string()),
                 fingerprint,
@@ -86,16 +90,4 @@ impl Recipe {
     pub fn encoder_name(&self) -> &str {
         self.encoder.rsplit(['/', '\\']).next().unwrap_or_default()
     }
-}
-
-pub fn open_encoder(
-    name: &str,
-    precision: Precision,
-    device: Device,
-    progress: &Progress,
-) -> Result<Encoder> {
-    if !citecast_encode::is_local(name) {
-        progress.note(format!("Downloading the encoder {name}"));
-    }
-    Ok(Encoder::open(name, precision, device)?)
 }

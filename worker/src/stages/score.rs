@@ -4,7 +4,6 @@ use std::{ops::Range, sync::Arc};
 
 use arrow_array::{ArrayRef, Float32Array, RecordBatch, StringArray, cast::AsArray, types::Float32Type};
 use bytes::Bytes;
-use chrono::{Datelike, NaiveDate};
 use citecast_corpus::{Patent, Row};
 use citecast_forecast::Score;
 use citecast_shared::{Horizon, Term};
@@ -12,7 +11,7 @@ use citecast_store::Key;
 use parquet::arrow::{ArrowWriter, arrow_reader::ParquetRecordBatchReader};
 
 use super::{
-    Pipeline, Trained,
+    Pipeline, Shard, Trained,
     parts::{Part, title},
 };
 use crate::{
@@ -31,12 +30,30 @@ impl Pipeline {
         years: &[(i32, Range<usize>)],
         progress: &Progress,
     ) -> Result<Vec<Score>> {
-        if !trained.model.card().forecasts() {
+        let Some(model) = trained.key.as_ref().filter(|_| trained.model.card().forecasts()) else {
             return Ok(vec![Score::default(); years.iter().map(|(_, rows)| rows.len()).sum()]);
+        };
+        let mut parts = self.score_parts(trained);
+        parts.retain(|part| years.iter().any(|(_, rows)| rows.contains(&part.work.start)));
+        let shard = |part: &Part<_>| Shard::Score { model: model.clone(), file: part.file.clone() };
+        self.hand_out(&parts, name, shard, || self.inputs(progress).map(drop))?;
+        let mut scores = Vec::new();
+        for content in self.complete_scores(trained, &parts, progress)? {
+            read_parquet(content, &mut scores)?;
         }
-        let is_wanted =
-            |(first_day, _): &(NaiveDate, _)| years.iter().any(|(year, _)| *year == first_day.year());
-        let part = |(first_day, rows): (NaiveDate, Range<usize>)| {
+        Ok(scores)
+    }
+
+    pub(super) fn score_shard(&self, model: &Key, file: &str, progress: &Progress) -> Result<()> {
+        let trained = self.stored_model(model)?;
+        let mut parts = self.score_parts(&trained);
+        parts.retain(|part| part.file == file);
+        self.complete_scores(&trained, &parts, progress).map(drop)
+    }
+
+    pub(super) fn score_parts(&self, trained: &Trained) -> Vec<Part<Range<usize>>> {
+        let periods = self.stored.periods().into_iter();
+        let parts = periods.map(|(first_day, rows)| {
             let last_grant = self.corpus().patents()[rows.end - 1].granted;
             Part {
                 key: Key::new("scores", &(&trained.digest, self.inputs_on(last_grant), first_day)),
@@ -44,11 +61,20 @@ impl Pipeline {
                 weight: rows.len(),
                 work: rows,
             }
-        };
-        let contents = self.complete(
-            &self.stored.periods().into_iter().filter(is_wanted).map(part).collect::<Vec<_>>(),
+        });
+        parts.collect()
+    }
+
+    fn complete_scores(
+        &self,
+        trained: &Trained,
+        parts: &[Part<Range<usize>>],
+        progress: &Progress,
+    ) -> Result<Vec<Bytes>> {
+        self.complete(
+            parts,
             progress,
-            |patents| title("Scoring", patents),
+            name,
             |_| self.inputs(progress),
             |inputs, range, report| {
                 let rows: Vec<_> = range.clone().map(|row| Row(row as u32)).collect();
@@ -60,13 +86,12 @@ impl Pipeline {
                 }
                 to_parquet(&self.corpus().patents()[range.clone()], &scores).map_err(Error::artefact)
             },
-        )?;
-        let mut scores = Vec::new();
-        for content in contents {
-            read_parquet(content, &mut scores)?;
-        }
-        Ok(scores)
+        )
     }
+}
+
+fn name(patents: usize) -> String {
+    title("Scoring", patents)
 }
 
 /// Each column's name, such as `front_page_3y`, with its place in [`Score::terms`].

@@ -99,7 +99,13 @@ impl Pipeline {
         Ok(parts.map(|vectors| vectors.values().to_vec()).unwrap_or_default())
     }
 
-    fn word_indexes(&self, progress: &Progress) -> Result<Vec<WordIndex>> {
+    /// Of the parts that the library is made of, beyond the grants' vectors.
+    pub(super) fn search_keys(&self) -> impl Iterator<Item = Key> {
+        let applications = self.vector_parts([(String::new(), self.corpus().applications())], Patent::text);
+        applications.into_iter().chain(self.word_parts()).map(|part| part.key)
+    }
+
+    fn word_parts(&self) -> Vec<Part<&[Patent]>> {
         let runs = [self.corpus().patents(), self.corpus().applications()].into_iter();
         let years = runs.flat_map(|run| run.chunk_by(|a, b| a.granted.year() == b.granted.year()));
         let runs: Vec<_> = years.flat_map(|year| year.chunks(DOCUMENTS_PER_INDEX)).collect();
@@ -109,8 +115,12 @@ impl Pipeline {
             let file = format!("{}.bin", run[0].granted);
             Part { key: Key::new("words", &(WordIndex::VERSION, texts)), file, weight: run.len(), work: run }
         });
+        parts.collect()
+    }
+
+    fn word_indexes(&self, progress: &Progress) -> Result<Vec<WordIndex>> {
         let contents = self.complete(
-            &parts.collect::<Vec<_>>(),
+            &self.word_parts(),
             progress,
             |documents| title("Indexing the words of", documents),
             |_| Ok(()),

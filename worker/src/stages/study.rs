@@ -1,7 +1,5 @@
 //! The paper's studies: several back-tests that share the corpus, its vectors and its links.
 
-use std::sync::Mutex;
-
 use citecast_forecast::{
     Settings,
     backtest::{
@@ -113,14 +111,8 @@ impl Pipeline {
     }
 
     fn with_settings(&self, settings: Settings, progress: &Progress) -> Result<Self> {
-        Ok(Self {
-            store: self.store.clone(),
-            stored: self.stored.clone(),
-            recipe: Recipe { settings, ..self.recipe.clone() },
-            device: self.device,
-            device_description: Mutex::default(),
-            searchable: Default::default(),
-            inputs: Mutex::new(Some(self.inputs(progress)?)),
-        })
+        // Read first, so that the copy shares them.
+        self.inputs(progress)?;
+        Ok(Self { recipe: Recipe { settings, ..self.recipe.clone() }, ..self.clone() })
     }
 }

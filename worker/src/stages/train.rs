@@ -7,7 +7,7 @@ use citecast_forecast::{Model, check_trainable, model_date};
 use citecast_neighbors::SearchSettings;
 use citecast_store::{Digest, Key};
 
-use super::{KeptModel, Pipeline, parts::Part};
+use super::{KeptModel, Pipeline, Shard, checkpoints::StoredCheckpoints, parts::Part};
 use crate::{
     error::{Error, Result},
     progress::Progress,
@@ -17,6 +17,8 @@ pub struct Trained {
     pub model: Model,
     /// Of its file.
     pub digest: Digest,
+    /// Where that is stored. A model that only explores has none.
+    pub(super) key: Option<Key>,
 }
 
 /// Whether the corpus has enough to train the model that scores its newest year.
@@ -41,14 +43,14 @@ impl Pipeline {
         }
         if let Some(kept) = self.pinned_model()? {
             kept.admit(corpus.is_invented())?;
-            return self.open(&kept.read(&self.store)?);
+            return self.open(kept.key(), &kept.read(&self.store)?);
         }
         if let Some(reason) = obstacle(corpus) {
             let model = Model::untrained(&*self.inputs(progress)?, &self.recipe.settings, &reason);
-            return Ok(Trained { model, digest: Digest::of(&reason) });
+            return Ok(Trained { model, digest: Digest::of(&reason), key: None });
         }
-        let file = self.model_file(model_date(corpus), progress)?;
-        let trained = self.open(&file)?;
+        let (key, file) = self.model_file(model_date(corpus), progress)?;
+        let trained = self.open(key, &file)?;
         KeptModel::new(&trained, &self.recipe, corpus.is_invented()).keep(&self.store, file)?;
         Ok(trained)
     }
@@ -62,24 +64,42 @@ impl Pipeline {
     }
 
     pub(super) fn model(&self, dated: NaiveDate, progress: &Progress) -> Result<Trained> {
-        self.open(&self.model_file(dated, progress)?)
+        let (key, file) = self.model_file(dated, progress)?;
+        self.open(key, &file)
     }
 
-    fn model_file(&self, dated: NaiveDate, progress: &Progress) -> Result<Bytes> {
+    /// Never trains one.
+    pub(super) fn stored_model(&self, key: &Key) -> Result<Trained> {
+        let file = self.store.read(key)?.and_then(|(_, mut files)| files.pop());
+        self.open(key.clone(), &file.ok_or_else(|| Error::artefact("the model is missing"))?)
+    }
+
+    fn model_file(&self, dated: NaiveDate, progress: &Progress) -> Result<(Key, Bytes)> {
         let settings = &self.recipe.settings;
         let key = Key::new("models", &(self.inputs_on(dated.pred_opt().unwrap_or(dated)), dated, settings));
+        let parts = [Part { key: key.clone(), file: format!("{dated}.safetensors"), weight: 1000, work: () }];
+        let name = |_| format!("Training the model dated {dated}");
+        self.hand_out(&parts, name, |_| Shard::Train { dated }, || self.inputs(progress).map(drop))?;
         let mut contents = self.complete(
-            &[Part { key, file: format!("{dated}.safetensors"), weight: 1000, work: () }],
+            &parts,
             progress,
-            |_| format!("Training the model dated {dated}"),
+            name,
             |_| self.inputs(progress),
-            |inputs, (), report| Ok(Model::train(inputs, dated, settings, self.device, report)?.to_bytes()),
+            |inputs, (), report| {
+                let checkpoints = StoredCheckpoints::open(&self.store, &key, progress)?;
+                match Model::train_resumable(inputs, dated, settings, self.device, report, &checkpoints) {
+                    Err(citecast_forecast::Error::Stopped) => Err(Error::Cancelled),
+                    // At worst the checkpoint stays until it is pruned.
+                    trained => Ok(trained.inspect(|_| _ = self.store.discard_checkpoint(&key))?.to_bytes()),
+                }
+            },
         )?;
-        Ok(contents.remove(0))
+        Ok((key, contents.remove(0)))
     }
 
-    fn open(&self, file: &[u8]) -> Result<Trained> {
-        Ok(Trained { model: Model::from_bytes(file, self.device)?, digest: Digest::of_bytes(file) })
+    fn open(&self, key: Key, file: &[u8]) -> Result<Trained> {
+        let model = Model::from_bytes(file, self.device)?;
+        Ok(Trained { model, digest: Digest::of_bytes(file), key: Some(key) })
     }
 
     /// Stands for the records, vectors and neighbours up to the end of `day`, and the code that reads them.

@@ -3,6 +3,7 @@
 use std::{
     collections::HashMap,
     fs::File,
+    path::PathBuf,
     sync::{Arc, Mutex, PoisonError},
 };
 
@@ -49,6 +50,11 @@ impl Encoder {
 
     pub fn name(&self) -> &str {
         &self.name
+    }
+
+    /// Every file that decides the vectors. The first lies at the top of the model's folder.
+    pub fn files(&self) -> &[PathBuf] {
+        &self.checkpoint.files
     }
 
     pub fn dim(&self) -> usize {

@@ -8,15 +8,14 @@
 //! An artefact exists once its manifest does, and the manifest is written last. Files are named by
 //! their content, so two writers of one key cannot mix their files, and versions share what is equal.
 
-use std::path::PathBuf;
-
 use bytes::Bytes;
-use object_store::{ObjectStoreExt, path::Path};
+use object_store::path::Path;
 use serde::{Deserialize, Serialize};
 
-use crate::{ARTEFACTS, Digest, Error, Key, Result, Store};
+use crate::{Digest, Error, Key, Result, Store};
 
 const VERSION: u32 = 1;
+pub(crate) const CHECKPOINTS: &str = "checkpoints";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Manifest {
@@ -32,7 +31,7 @@ pub struct StoredFile {
 }
 
 impl StoredFile {
-    fn location(&self, key: &Key) -> Path {
+    pub(crate) fn location(&self, key: &Key) -> Path {
         let (stem, extension) = self.name.rsplit_once('.').unwrap_or((&self.name, "bin"));
         format!("{}/{stem}.{}.{extension}", key.stage, self.digest).into()
     }
@@ -42,18 +41,26 @@ fn manifest_location(key: &Key) -> Path {
     format!("{}/manifests/{}.json", key.stage, key.inputs).into()
 }
 
+/// The key whose manifest lies there, if it is a manifest.
+pub(crate) fn key_at(location: &Path) -> Option<Key> {
+    let (stage, inputs) = location.as_ref().strip_suffix(".json")?.split_once("/manifests/")?;
+    Some(Key { stage: stage.to_owned(), inputs: Digest(inputs.to_owned()) })
+}
+
+fn checkpoint_location(key: &Key) -> Path {
+    format!("{CHECKPOINTS}/{}.bin", key.inputs).into()
+}
+
 impl Store {
     pub fn publish(&self, key: &Key, files: impl IntoIterator<Item = (String, Bytes)>) -> Result<Manifest> {
         let mut manifest = Manifest { version: VERSION, key: key.clone(), files: Vec::new() };
         for (name, content) in files {
             let file = StoredFile { name, digest: Digest::of_bytes(&content) };
-            // A new version of the corpus repeats most files, and comparing costs less than a synced write.
-            if self.fetch(&file.location(key))?.is_none_or(|stored| stored != content) {
-                self.wait(self.objects.put(&file.location(key), content.into()))?;
-            }
+            self.objects.cache(&file.digest, &content);
+            self.put_unless_there(&file.location(key), content)?;
             manifest.files.push(file);
         }
-        self.wait(self.objects.put(&manifest_location(key), serde_json::to_vec(&manifest)?.into()))?;
+        self.put_manifest(&manifest)?;
         Ok(manifest)
     }
 
@@ -64,19 +71,55 @@ impl Store {
     /// The artefact's manifest and its files' contents in the same order, checked against their digests.
     pub fn read(&self, key: &Key) -> Result<Option<(Manifest, Vec<Bytes>)>> {
         let Some(manifest) = self.manifest(key)? else { return Ok(None) };
-        let read = |file: &StoredFile| {
-            let location = file.location(key);
-            match self.fetch(&location)? {
-                Some(content) if Digest::of_bytes(&content) == file.digest => Ok(content),
-                Some(_) => Err(self.damaged(&location, "its checksum has changed")),
-                None => Err(self.damaged(&location, "it is missing")),
-            }
+        let read = |file: &StoredFile| match self.objects.cached(&file.digest) {
+            Some(content) => Ok(content),
+            None => self.read_file(key, file).inspect(|content| self.objects.cache(&file.digest, content)),
         };
         let contents = manifest.files.iter().map(read).collect::<Result<_>>()?;
         Ok(Some((manifest, contents)))
     }
 
-    fn manifest(&self, key: &Key) -> Result<Option<Manifest>> {
+    /// Keeps the unfinished work towards `key`, in place of what was kept before.
+    pub fn save_checkpoint(&self, key: &Key, content: &[u8]) -> Result<()> {
+        self.check_lease()?;
+        self.put(&checkpoint_location(key), [blake3::hash(content).as_bytes(), content].concat().into())
+    }
+
+    /// A damaged one counts as none.
+    pub fn checkpoint(&self, key: &Key) -> Result<Option<Vec<u8>>> {
+        let stored = self.fetch(&checkpoint_location(key))?.unwrap_or_default();
+        let intact =
+            stored.split_first_chunk().filter(|(hash, content)| blake3::hash(content).as_bytes() == *hash);
+        Ok(intact.map(|(_, content)| content.to_vec()))
+    }
+
+    pub fn discard_checkpoint(&self, key: &Key) -> Result<()> {
+        self.delete(&checkpoint_location(key))
+    }
+
+    pub(crate) fn read_file(&self, key: &Key, file: &StoredFile) -> Result<Bytes> {
+        let location = file.location(key);
+        match self.fetch(&location)? {
+            Some(content) if Digest::of_bytes(&content) == file.digest => Ok(content),
+            Some(_) => Err(self.damaged(&location, "its checksum has changed")),
+            None => Err(self.damaged(&location, "it is missing")),
+        }
+    }
+
+    /// A new version of the corpus repeats most files, and comparing costs less than a synced write.
+    pub(crate) fn put_unless_there(&self, location: &Path, content: Bytes) -> Result<()> {
+        if self.fetch(location)?.is_some_and(|stored| stored == content) {
+            return Ok(());
+        }
+        self.put(location, content)
+    }
+
+    pub(crate) fn put_manifest(&self, manifest: &Manifest) -> Result<()> {
+        self.check_lease()?;
+        self.put(&manifest_location(&manifest.key), serde_json::to_vec(manifest)?.into())
+    }
+
+    pub(crate) fn manifest(&self, key: &Key) -> Result<Option<Manifest>> {
         #[derive(Deserialize)]
         struct Header {
             version: u32,
@@ -86,27 +129,17 @@ impl Store {
         let Some(json) = self.fetch(&location)? else { return Ok(None) };
         let damaged = |cause| self.damaged(&location, cause);
         if serde_json::from_slice::<Header>(&json).map_err(damaged)?.version > VERSION {
-            return Err(Error::Newer(self.path(&location)));
+            return Err(Error::Newer(self.place(&location)));
         }
         serde_json::from_slice(&json).map(Some).map_err(damaged)
     }
 
-    fn fetch(&self, location: &Path) -> Result<Option<Bytes>> {
-        self.wait(async {
-            match self.objects.get(location).await {
-                Ok(found) => found.bytes().await.map(Some),
-                Err(object_store::Error::NotFound { .. }) => Ok(None),
-                Err(other) => Err(other),
-            }
-        })
-    }
-
-    fn path(&self, location: &Path) -> PathBuf {
-        self.folder.join(ARTEFACTS).join(location.as_ref())
+    fn place(&self, location: &Path) -> String {
+        format!("{}/{location}", self.objects.name)
     }
 
     fn damaged(&self, location: &Path, cause: impl ToString) -> Error {
-        Error::Damaged { path: self.path(location), cause: cause.to_string() }
+        Error::Damaged { place: self.place(location), cause: cause.to_string() }
     }
 }
 
@@ -127,7 +160,7 @@ mod tests {
         let Manifest { key, .. } = publish(&store);
         assert_eq!(store.read(&key).unwrap().unwrap().1, ["rows"]);
         assert!(!store.is_published(&Key::new("scores", &2022)).unwrap());
-        fs::remove_file(store.path(&manifest_location(&key))).unwrap();
+        fs::remove_file(store.place(&manifest_location(&key))).unwrap();
         assert!(store.read(&key).unwrap().is_none());
     }
 
@@ -135,9 +168,9 @@ mod tests {
     fn damage_is_reported_with_the_path_and_publishing_again_mends_it() {
         let (_folder, store) = scratch();
         let Manifest { key, files, .. } = publish(&store);
-        let file = store.path(&files[0].location(&key));
+        let file = store.place(&files[0].location(&key));
         fs::write(&file, "rots").unwrap();
-        assert!(matches!(store.read(&key), Err(Error::Damaged { path, .. }) if path == file));
+        assert!(matches!(store.read(&key), Err(Error::Damaged { place, .. }) if place == file));
         publish(&store);
         assert!(store.read(&key).is_ok());
     }
@@ -146,7 +179,18 @@ mod tests {
     fn a_newer_manifest_is_refused() {
         let (_folder, store) = scratch();
         let Manifest { key, .. } = publish(&store);
-        fs::write(store.path(&manifest_location(&key)), r#"{"version":2,"parts":[]}"#).unwrap();
+        fs::write(store.place(&manifest_location(&key)), r#"{"version":2,"parts":[]}"#).unwrap();
         assert!(matches!(store.read(&key), Err(Error::Newer(_))));
+    }
+
+    #[test]
+    fn only_the_last_intact_checkpoint_is_read() {
+        let ((_folder, store), key) = (scratch(), Key::new("models", &2021));
+        assert_eq!(store.checkpoint(&key).unwrap(), None);
+        store.save_checkpoint(&key, b"step 1").unwrap();
+        store.save_checkpoint(&key, b"step 2").unwrap();
+        assert_eq!(store.checkpoint(&key).unwrap().unwrap(), b"step 2");
+        fs::write(store.place(&checkpoint_location(&key)), [0; 40]).unwrap();
+        assert_eq!(store.checkpoint(&key).unwrap(), None);
     }
 }

@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 /// The first 128 bits of a BLAKE3 hash, in hexadecimal.
 #[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
-pub struct Digest(String);
+pub struct Digest(pub(crate) String);
 
 impl Digest {
     /// Of the value's JSON.
@@ -44,7 +44,7 @@ impl fmt::Display for Digest {
 }
 
 /// Names an artefact by the stage that makes it and everything that it depends on.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct Key {
     pub(crate) stage: String,
     pub(crate) inputs: Digest,

@@ -6,26 +6,34 @@ use crate::{Result, Store};
 
 impl Store {
     pub fn pointer<T: DeserializeOwned>(&self, name: &str) -> Result<Option<T>> {
-        let query = sqlx::query_scalar("SELECT value FROM pointers WHERE name = $1").bind(name);
-        let json: Option<String> = self.wait(query.fetch_optional(&self.database))?;
-        Ok(json.as_deref().map(serde_json::from_str).transpose()?)
+        Ok(self.pointer_json(name)?.as_deref().map(serde_json::from_str).transpose()?)
     }
 
     pub fn set_pointer(&self, name: &str, value: &impl Serialize) -> Result<()> {
         let query =
             sqlx::query("INSERT INTO pointers VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2");
-        self.wait(query.bind(name).bind(serde_json::to_string(value)?).execute(&self.database))?;
-        Ok(())
+        self.execute_fenced(query.bind(name).bind(serde_json::to_string(value)?)).map(drop)
     }
 
     /// Moves the pointer only if it still is `from`, and says whether it did.
-    pub fn move_pointer<T: Serialize>(&self, name: &str, from: Option<&T>, to: &T) -> Result<bool> {
-        let query =
-            sqlx::query("INSERT INTO pointers VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2 WHERE value = $3")
-                .bind(name)
-                .bind(serde_json::to_string(to)?)
-                .bind(from.map(serde_json::to_string).transpose()?);
-        Ok(self.wait(query.execute(&self.database))?.rows_affected() == 1)
+    pub fn move_pointer<T>(&self, name: &str, from: Option<&T>, to: &T) -> Result<bool>
+    where
+        T: Serialize + DeserializeOwned + PartialEq,
+    {
+        // By value, since an earlier version may have spelled the same value differently.
+        let json = self.pointer_json(name)?;
+        if json.as_deref().map(serde_json::from_str::<T>).transpose()?.as_ref() != from {
+            return Ok(false);
+        }
+        let query = sqlx::query(
+            "INSERT INTO pointers VALUES ($1, $2) ON CONFLICT (name) DO UPDATE SET value = $2 WHERE pointers.value = $3",
+        );
+        Ok(self.execute_fenced(query.bind(name).bind(serde_json::to_string(to)?).bind(json))? == 1)
+    }
+
+    fn pointer_json(&self, name: &str) -> Result<Option<String>> {
+        let query = sqlx::query_scalar("SELECT value FROM pointers WHERE name = $1").bind(name);
+        self.wait(query.fetch_optional(&self.database))
     }
 }
 

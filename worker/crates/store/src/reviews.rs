@@ -1,7 +1,7 @@
 //! The review log. Events are added and never changed.
 
 use citecast_shared::{Id, ReviewEvent, ReviewLog};
-use sqlx::SqliteConnection;
+use sqlx::AnyConnection;
 
 use crate::{Error, Result, Store};
 
@@ -24,7 +24,7 @@ impl Store {
     }
 }
 
-pub(crate) async fn append(connection: &mut SqliteConnection, events: &[ReviewEvent]) -> Result<u32> {
+pub(crate) async fn append(connection: &mut AnyConnection, events: &[ReviewEvent]) -> Result<u32> {
     let mut added = 0;
     for event in events {
         let insert = sqlx::query("INSERT INTO review_events VALUES ($1, $2, $3) ON CONFLICT (id) DO NOTHING")

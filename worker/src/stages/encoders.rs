@@ -1,0 +1,86 @@
+//! Finding an encoder's files. A shared store keeps a copy, so that only one machine needs the hub.
+
+use std::{
+    fs,
+    path::{Component, Path, PathBuf},
+};
+
+use bytes::Bytes;
+use citecast_device::Device;
+use citecast_encode::{Encoder, Precision, is_local};
+use citecast_store::{Digest, Key, Store};
+
+use crate::{
+    error::{Error, Result},
+    progress::Progress,
+};
+
+pub fn open_encoder(
+    name: &str,
+    precision: Precision,
+    device: Device,
+    progress: &Progress,
+) -> Result<Encoder> {
+    if !is_local(name) {
+        progress.note(format!("Downloading the encoder {name}"));
+    }
+    Ok(Encoder::open(name, precision, device)?)
+}
+
+/// From this machine, or else from the store if its `fingerprint` is known, or else from the hub.
+pub(super) fn open_shared(
+    store: &Store,
+    name: &str,
+    precision: Precision,
+    fingerprint: Option<&str>,
+    device: Device,
+    progress: &Progress,
+) -> Result<Encoder> {
+    if let Some(fingerprint) = fingerprint.filter(|_| !is_local(name)) {
+        let folder = store.folder().join("cache/encoders").join(Digest::of(&fingerprint).to_string());
+        let open = || Encoder::open(&folder.to_string_lossy(), precision, device);
+        if let Some(Ok(cached)) = folder.is_dir().then(open)
+            && cached.fingerprint() == fingerprint
+        {
+            return Ok(cached);
+        }
+        if unpack(store, &key(fingerprint), &folder)? {
+            return Ok(open()?);
+        }
+    }
+    let encoder = open_encoder(name, precision, device, progress)?;
+    // Reading it through finds a damaged copy, which this machine can then mend.
+    if store.is_shared() && !store.read(&key(encoder.fingerprint())).is_ok_and(|found| found.is_some()) {
+        store.publish(&key(encoder.fingerprint()), pack(encoder.files())?)?;
+    }
+    Ok(encoder)
+}
+
+fn key(fingerprint: &str) -> Key {
+    Key::new("encoders", &fingerprint)
+}
+
+fn pack(files: &[PathBuf]) -> Result<Vec<(String, Bytes)>> {
+    let top = files[0].parent().unwrap_or(Path::new(""));
+    let read = |path: &PathBuf| {
+        let name = path.strip_prefix(top).map_err(Error::artefact)?.to_string_lossy().replace('\\', "/");
+        Ok((name, fs::read(path).map_err(Error::file(path))?.into()))
+    };
+    files.iter().map(read).collect()
+}
+
+/// Says whether the store has it. Each file appears whole, since other workers may share the folder.
+fn unpack(store: &Store, key: &Key, folder: &Path) -> Result<bool> {
+    let Some((manifest, contents)) = store.read(key)? else { return Ok(false) };
+    for (file, content) in manifest.files.iter().zip(contents) {
+        if !Path::new(&file.name).components().all(|part| matches!(part, Component::Normal(_))) {
+            return Err(Error::artefact(format!("the encoder's file {} lies outside its folder", file.name)));
+        }
+        let path = folder.join(&file.name);
+        fs::create_dir_all(path.parent().unwrap_or(folder)).map_err(Error::file(folder))?;
+        let partial = tempfile::NamedTempFile::new_in(folder).map_err(Error::file(folder))?;
+        fs::write(&partial, content).map_err(Error::file(&path))?;
+        partial.persist(&path).map_err(Error::file(&path))?;
+    }
+    Ok(true)
+}
