@@ -140,7 +140,11 @@ impl Site {
 
     /// Every patent's score.
     pub fn scores(&self) -> Scores {
-        let rows = self.json(&["shortlist", "--all-years", "--all"]);
+        self.scores_with(&[])
+    }
+
+    pub fn scores_with(&self, options: &[&str]) -> Scores {
+        let rows = self.json(&[&["shortlist", "--all-years", "--all"], options].concat());
         let score = |row: &Value| (row["patent_id"].to_string(), row["score"].as_f64().unwrap());
         rows.as_array().unwrap().iter().map(score).collect()
     }
@@ -153,7 +157,11 @@ impl Site {
     }
 
     pub fn serve(&self) -> Server {
-        let mut command = self.command(&["serve", "--listen", "127.0.0.1:0"]);
+        self.serve_with(&[])
+    }
+
+    pub fn serve_with(&self, options: &[&str]) -> Server {
+        let mut command = self.command(&[&["serve", "--listen", "127.0.0.1:0"], options].concat());
         let client = Client::builder().no_proxy().timeout(Duration::from_secs(120)).build().unwrap();
         let mut server =
             Server { url: String::new(), client, process: command.stderr(Stdio::piped()).spawn().unwrap() };

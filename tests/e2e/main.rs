@@ -8,6 +8,7 @@ mod commands;
 mod downloads;
 mod exports;
 mod fixture;
+mod graph_encoder;
 mod harness;
 mod models;
 mod offline;

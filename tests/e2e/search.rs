@@ -1,4 +1,4 @@
-//! Prior-art search, cases and the graph encoder.
+//! Prior-art search, cases and invention graphs.
 
 use std::fs;
 
@@ -96,22 +96,8 @@ fn a_case_records_its_searches_and_stays_out_of_the_corpus() {
 }
 
 #[test]
-fn a_graph_encoder_is_trained_dated_and_searched_with() {
-    let site = Site::scored();
-    let train = ["graph", "train", "--out", "graph.safetensors", "--steps", "3", "--before"];
-    assert!(site.error(&[&train[..], &["2005-02-01"]].concat()).contains("needs 100 patents"));
-    assert!(site.run(&[&train[..], &["2016-01-01"]].concat()).stderr.contains("dated 2016-01-01"));
-    let patent = &CORPUS.patents()[800];
-    let hits = site.json(&[
-        "search",
-        &patent.text(),
-        "--ranking",
-        "vectors",
-        "--graph-encoder",
-        "graph.safetensors",
-    ]);
-    assert_eq!(hits[0]["title"], json!(patent.title));
-    let graph = site.json(&[
+fn a_dependent_claim_is_parsed_with_its_parent() {
+    let graph = Site::empty().json(&[
         "graph",
         "show",
         "1. A mast having a cone.\n2. The mast of claim 1, with a winch.",

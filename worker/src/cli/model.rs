@@ -4,6 +4,8 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, anyhow};
 use bytes::Bytes;
+use chrono::NaiveDate;
+use citecast_search::graph::GraphEncoder;
 use citecast_shared::Sheet;
 use citecast_store::Store;
 use clap::Subcommand;
@@ -12,14 +14,14 @@ use super::{Session, output};
 use crate::{
     error::Error,
     query::Release,
-    stages::{Choices, CorpusVersion, Edition, KeptModel, Recipe},
+    stages::{Choices, CorpusVersion, Edition, KeptEncoder, KeptModel, Recipe},
 };
 
 #[derive(Subcommand)]
 pub enum Model {
-    /// Print the models that have scored this folder's patents, oldest first
+    /// Print the models that have scored this folder's patents, oldest first, and then its graph encoders
     List,
-    /// Write a model into one file, for another folder or machine
+    /// Write a model or a graph encoder into one file, for another folder or machine
     Export {
         #[arg(value_name = "FILE.safetensors")]
         file: PathBuf,
@@ -27,7 +29,7 @@ pub enum Model {
         #[arg(long, env = "CITECAST_MODEL_ID")]
         id: Option<String>,
     },
-    /// Pin an exported model, after checking that the encoder is the one it learned from
+    /// Pin an exported model, after checking that the encoder is the one it learned from; or keep a graph encoder
     Import {
         #[arg(value_name = "FILE.safetensors")]
         file: PathBuf,
@@ -44,6 +46,13 @@ impl Model {
     pub fn run(self, session: &Session) -> Result<()> {
         match self {
             Self::List => list(session),
+            Self::Export { file, id: Some(name) } if KeptEncoder::is_name(&name) => {
+                let store = session.store()?;
+                let kept = KeptEncoder::find(&store, &name)?;
+                output::write(&file, kept.open(&store)?.to_bytes())?;
+                session.progress.note(format!("Wrote the encoder {} to {}", kept.name(), file.display()));
+                Ok(())
+            }
             Self::Export { file, id } => {
                 let store = session.store()?;
                 let kept = match id {
@@ -58,6 +67,12 @@ impl Model {
             Self::Import { file } => {
                 let exported = std::fs::read(&file).map_err(Error::file(&file))?;
                 let name = file.display();
+                if GraphEncoder::is_in(&exported) {
+                    let encoder =
+                        GraphEncoder::from_bytes(&exported).map_err(|cause| anyhow!("{name}: {cause}"))?;
+                    KeptEncoder::keep(&session.create_store()?, &encoder, true)?;
+                    return list(session);
+                }
                 let (kept, weights) =
                     KeptModel::from_export(&exported).map_err(|cause| anyhow!("{name}: {cause}"))?;
                 pin(session, &session.create_store()?, kept, Some(weights))
@@ -102,26 +117,61 @@ fn pin(session: &Session, store: &Store, kept: KeptModel, weights: Option<Bytes>
     Ok(())
 }
 
+/// A row of the list.
+struct Listed {
+    id: String,
+    name: String,
+    dated: NaiveDate,
+    training_patents: u32,
+    encoder: Option<String>,
+    origin: &'static str,
+    added: NaiveDate,
+    in_use: bool,
+    pinned: bool,
+}
+
 fn list(session: &Session) -> Result<()> {
     let store = session.store()?;
-    let in_use = Edition::model(&store)?.map(|kept| kept.id);
-    let pinned = Edition::recipe(&store)?.and_then(|recipe| recipe.pinned);
+    let (in_use, recipe) = (Edition::model(&store)?.map(|kept| kept.id), Edition::recipe(&store)?);
+    let origin = |invented, imported| match (invented, imported) {
+        (true, _) => "invented patents",
+        (_, true) => "imported",
+        _ => "trained here",
+    };
+    let models = KeptModel::all(&store)?.into_iter().map(|kept| Listed {
+        id: kept.short_id(),
+        dated: kept.dated,
+        training_patents: kept.training_patents,
+        encoder: Some(kept.recipe.encoder_name().to_owned()),
+        origin: origin(kept.invented, kept.imported),
+        added: kept.added.date_naive(),
+        in_use: in_use.as_ref() == Some(&kept.id),
+        pinned: recipe.as_ref().is_some_and(|recipe| recipe.pinned.as_ref() == Some(&kept.id)),
+        name: kept.name,
+    });
+    let encoders = KeptEncoder::all(&store)?.into_iter().map(|kept| Listed {
+        id: kept.name(),
+        name: "Graph encoder".to_owned(),
+        dated: kept.schooling.dated,
+        training_patents: kept.schooling.training_patents,
+        encoder: None,
+        origin: origin(kept.schooling.invented, kept.imported),
+        added: kept.added.date_naive(),
+        in_use: recipe.as_ref().is_some_and(|recipe| recipe.encoder == kept.name()),
+        pinned: false,
+    });
     let sheet = Sheet::of(
-        &KeptModel::all(&store)?,
+        &Vec::from_iter(models.chain(encoders)),
         &[
-            ("id", &|kept| kept.short_id().as_str().into()),
-            ("model", &|kept| kept.name.as_str().into()),
-            ("dated", &|kept| kept.dated.into()),
-            ("training_patents", &|kept| kept.training_patents.into()),
-            ("encoder", &|kept| kept.recipe.encoder_name().into()),
-            ("origin", &|kept| match kept {
-                KeptModel { invented: true, .. } => "invented patents".into(),
-                KeptModel { imported: true, .. } => "imported".into(),
-                _ => "trained here".into(),
-            }),
-            ("added", &|kept| kept.added.date_naive().into()),
-            ("in_use", &|kept| (in_use.as_ref() == Some(&kept.id)).into()),
-            ("pinned", &|kept| (pinned.as_ref() == Some(&kept.id)).into()),
+            ("id", &|row| row.id.as_str().into()),
+            ("model", &|row| row.name.as_str().into()),
+            ("dated", &|row| row.dated.into()),
+            ("training_patents", &|row| row.training_patents.into()),
+            ("encoder", &|row| row.encoder.as_deref().into()),
+            ("origin", &|row| row.origin.into()),
+            ("added", &|row| row.added.into()),
+            ("in_use", &|row| row.in_use.into()),
+            ("pinned", &|row| row.pinned.into()),
         ],
     );
     Ok(session.options.format.rows(&sheet, &[])?)

@@ -42,7 +42,7 @@ pub struct Options {
     /// Compare a patent with its class and year, or with all of its year [default: as last run, or class]
     #[arg(long, global = true, value_parser = one_of::<CohortRule>(&["class", "corpus"]))]
     pub cohort: Option<CohortRule>,
-    /// A BERT-family model's hub name or folder [default: as last run, or all-MiniLM-L6-v2]
+    /// A BERT-family model's hub name or folder, or `graph` [default: as last run, or all-MiniLM-L6-v2]
     #[arg(long, global = true, value_name = "NAME")]
     pub encoder: Option<String>,
     /// fast (int8 on a CPU, f16 on a GPU) or exact (f32) [default: as last run, or fast]

@@ -10,7 +10,7 @@ use citecast_shared::{Cell, Sheet};
 use clap::{Args, value_parser};
 
 use super::{Session, output};
-use crate::stages::open_encoder;
+use crate::stages::{AnyEncoder, KeptEncoder, open_encoder};
 
 #[derive(Args)]
 pub struct Embed {
@@ -65,8 +65,14 @@ impl Embed {
         ensure!(!texts.is_empty(), "{}: there is no text in it", self.texts.display());
         let (options, progress) = (&session.options, &session.progress);
         let name = options.encoder.as_deref().unwrap_or(DEFAULT_ENCODER);
-        let encoder = open_encoder(name, options.precision.unwrap_or_default(), device(session)?, progress)?;
-        let values = progress.stage("Embedding", |report| Ok(encoder.encode(&texts, report)?))?;
+        let encoder = if KeptEncoder::is_name(name) {
+            let store = session.store()?;
+            AnyEncoder::Graph(KeptEncoder::find(&store, name)?.open(&store)?.into())
+        } else {
+            let precision = options.precision.unwrap_or_default();
+            AnyEncoder::Bert(open_encoder(name, precision, device(session)?, progress)?.into())
+        };
+        let values = progress.stage("Embedding", |report| encoder.encode(&texts, report))?;
         let mut npy = Vec::new();
         Vectors::new(encoder.dim(), values).write_npy(&mut npy)?;
         Ok(output::write(&self.out, npy)?)

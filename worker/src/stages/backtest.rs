@@ -23,6 +23,7 @@ impl Pipeline {
     /// Oldest first. Empty when no window has closed yet.
     pub fn default_test_years(&self, horizon: Horizon) -> Vec<i32> {
         let mut years = backtest::closed_years(self.corpus(), horizon);
+        years.retain(|&year| self.recipe.is_fit_for(backtest::model_date(year)));
         years.split_off(years.len().saturating_sub(DEFAULT_YEARS))
     }
 
@@ -48,6 +49,8 @@ impl Pipeline {
     ) -> Result<()> {
         let corpus = self.corpus();
         self.admit_to_backtest(progress)?;
+        let first = years.iter().copied().min().or_else(|| backtest::closed_years(corpus, horizon).pop());
+        first.map(|year| self.recipe.admit_date(backtest::model_date(year))).transpose()?;
         if years.is_empty() {
             return Err(Error::Refused(format!(
                 "no grant year can be back-tested: that needs earlier years to train on, and {horizon} years of \
@@ -87,6 +90,7 @@ impl Pipeline {
     ) -> Result<(TrackRecord, Vec<Rated>)> {
         let (corpus, settings) = (self.corpus(), &self.recipe.settings);
         self.admit_to_backtest(progress)?;
+        self.recipe.admit_date(day)?;
         years.iter().try_for_each(|&year| backtest::check_outlook(corpus, year, day))?;
         let inputs = self.inputs(progress)?;
         let prospects = progress.stage("Fitting the outlook", |_| Ok(outlook(&inputs, day, settings)?))?;

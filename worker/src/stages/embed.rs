@@ -4,12 +4,11 @@ use std::sync::{Arc, PoisonError};
 
 use bytes::Bytes;
 use citecast_corpus::Patent;
-use citecast_encode::Encoder;
 use citecast_neighbors::Vectors;
 use citecast_store::Key;
 
 use super::{
-    Pipeline, Shard,
+    AnyEncoder, KeptEncoder, Pipeline, Shard,
     encoders::open_shared,
     parts::{Part, title},
 };
@@ -114,13 +113,16 @@ impl Pipeline {
         })
     }
 
-    pub(super) fn encoder(&self, progress: &Progress) -> Result<Encoder> {
+    pub(super) fn encoder(&self, progress: &Progress) -> Result<AnyEncoder> {
         let (recipe, name) = (&self.recipe, &self.recipe.encoder);
+        if KeptEncoder::is_name(name) {
+            return Ok(AnyEncoder::Graph(KeptEncoder::find(&self.store, name)?.open(&self.store)?.into()));
+        }
         let known = Some(recipe.fingerprint.as_str());
         let encoder = open_shared(&self.store, name, recipe.precision, known, self.device, progress)?;
         if encoder.fingerprint() != recipe.fingerprint {
             return Err(Error::Refused(format!("the encoder {name} has changed; use `citecast run`")));
         }
-        Ok(encoder)
+        Ok(AnyEncoder::Bert(encoder.into()))
     }
 }

@@ -11,6 +11,7 @@ mod edition;
 mod embed;
 mod encoders;
 mod explain;
+mod graph_encoder;
 mod import;
 mod kept;
 mod link;
@@ -28,7 +29,6 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use citecast_corpus::Corpus;
 use citecast_device::{Device, Selected};
-use citecast_encode::Encoder;
 use citecast_forecast::Inputs;
 use citecast_store::Store;
 
@@ -36,6 +36,7 @@ pub use self::{
     corpus::{CorpusVersion, StoredCorpus},
     edition::Edition,
     encoders::open_encoder,
+    graph_encoder::{AnyEncoder, KeptEncoder},
     import::{Purpose, import, import_invented},
     kept::KeptModel,
     prune::{IRREPLACEABLE, prune},
@@ -58,7 +59,7 @@ pub struct Pipeline {
     device_description: Arc<Mutex<Option<String>>>,
     inputs: Arc<Mutex<Option<Arc<Inputs>>>>,
     /// Kept from one shard to the next.
-    embedder: Arc<Mutex<Option<Arc<Encoder>>>>,
+    embedder: Arc<Mutex<Option<Arc<AnyEncoder>>>>,
     searchable: Arc<search::Searchable>,
     /// Missing parts become shards, in place of being computed here.
     hands_out: bool,

@@ -1,5 +1,6 @@
 //! The choices that decide what the stages compute from a corpus.
 
+use chrono::NaiveDate;
 use citecast_device::Device;
 use citecast_encode::{DEFAULT_ENCODER, Precision};
 use citecast_forecast::Settings;
@@ -7,7 +8,7 @@ use citecast_shared::CohortRule;
 use citecast_store::{Digest, Store};
 use serde::{Deserialize, Serialize};
 
-use super::{CorpusVersion, encoders::open_shared};
+use super::{CorpusVersion, KeptEncoder, encoders::open_shared};
 use crate::{
     error::{Error, Result},
     progress::Progress,
@@ -18,11 +19,14 @@ const READY_MADE: &str = "ready-made vectors";
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Recipe {
-    /// A hub name, or a folder's absolute path.
+    /// A hub name, a folder's absolute path, or a kept graph encoder's name.
     pub encoder: String,
     pub precision: Precision,
     /// Of the encoder's files, so that reading results needs no encoder.
     pub(super) fingerprint: String,
+    /// Of an encoder that learned from citations.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) encoder_dated: Option<NaiveDate>,
     pub settings: Settings,
     /// A kept model that scores in place of one trained on this corpus.
     #[serde(default)]
@@ -50,11 +54,16 @@ impl Recipe {
         progress: &Progress,
     ) -> Result<Self> {
         let precision = choices.precision.or(before.map(|b| b.precision)).unwrap_or_default();
-        let (encoder, fingerprint) = if let Some(length) = corpus.and_then(|corpus| corpus.vector_length) {
-            (READY_MADE.to_owned(), format!("{READY_MADE} of {length}"))
+        let earlier = before.map(|b| b.encoder.as_str()).filter(|&name| name != READY_MADE);
+        let name = choices.encoder.as_deref().or(earlier).unwrap_or(DEFAULT_ENCODER);
+        let (encoder, fingerprint, encoder_dated) = if let Some(length) =
+            corpus.and_then(|corpus| corpus.vector_length)
+        {
+            (READY_MADE.to_owned(), format!("{READY_MADE} of {length}"), None)
+        } else if KeptEncoder::is_name(name) {
+            let kept = KeptEncoder::find(store, name)?.admit(corpus.is_none_or(|corpus| corpus.invented))?;
+            (kept.name(), kept.fingerprint(), Some(kept.schooling.dated))
         } else {
-            let earlier = before.map(|b| b.encoder.as_str()).filter(|&name| name != READY_MADE);
-            let name = choices.encoder.as_deref().or(earlier).unwrap_or(DEFAULT_ENCODER);
             let same = before.filter(|b| b.encoder == name && b.precision == precision);
             let known = same.map(|b| b.fingerprint.as_str());
             let fingerprint =
@@ -62,6 +71,7 @@ impl Recipe {
             (
                 std::fs::canonicalize(name).map_or(name.to_owned(), |path| path.display().to_string()),
                 fingerprint,
+                None,
             )
         };
         let earlier = before.map(|b| b.settings.clone()).unwrap_or_default();
@@ -77,7 +87,14 @@ impl Recipe {
             )));
         }
         let settings = Settings { cohort, ..choices.settings.clone().unwrap_or(earlier) };
-        Ok(Self { encoder, precision, fingerprint, settings, pinned: pin.and_then(|pin| pin.pinned.clone()) })
+        Ok(Self {
+            encoder,
+            precision,
+            fingerprint,
+            encoder_dated,
+            settings,
+            pinned: pin.and_then(|pin| pin.pinned.clone()),
+        })
     }
 
     /// Whether a pinned model will do for someone who gave these options: none, or the model's own.

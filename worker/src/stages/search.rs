@@ -4,7 +4,7 @@ use std::sync::{Arc, Mutex};
 
 use chrono::Datelike;
 use citecast_corpus::Patent;
-use citecast_search::{Codes, Embedder, Library, Report, WordIndex, classify::Sorting, graph::GraphEncoder};
+use citecast_search::{Codes, Embedder, Library, Report, WordIndex, classify::Sorting};
 use citecast_store::Key;
 use rayon::prelude::*;
 
@@ -35,7 +35,7 @@ impl Pipeline {
         once(&self.searchable.library, || {
             let embedder: Box<dyn Embedder> = match self.stored.version.vector_length {
                 Some(length) => Box::new(ReadyMade(length)),
-                None => Box::new(self.encoder(progress)?),
+                None => self.encoder(progress)?.into_embedder(),
             };
             let (mut codes, applications) = (Codes::new(embedder.dim()), self.corpus().applications());
             let loaded = self.inputs.lock().unwrap().clone();
@@ -54,24 +54,6 @@ impl Pipeline {
             }
             Ok(Library::new(self.stored.corpus.clone(), embedder, codes, self.word_indexes(progress)?))
         })
-    }
-
-    /// The graph encoder is fast enough that its vectors are not stored.
-    pub fn library_by_graph(&self, encoder: GraphEncoder, progress: &Progress) -> Result<Arc<Library>> {
-        let documents = self.corpus().patents().iter().chain(self.corpus().applications());
-        let texts: Vec<_> = documents.map(Patent::text).collect();
-        let texts: Vec<_> = texts.iter().map(String::as_str).collect();
-        let mut codes = Codes::new(encoder.dim());
-        codes.extend(
-            &progress
-                .stage(&title("Encoding the graphs of", texts.len()), |r| Ok(encoder.embed(&texts, r)?))?,
-        );
-        Ok(Arc::new(Library::new(
-            self.stored.corpus.clone(),
-            Box::new(encoder),
-            codes,
-            self.word_indexes(progress)?,
-        )))
     }
 
     pub fn sorting(&self, progress: &Progress) -> Result<Arc<Sorting>> {

@@ -75,6 +75,7 @@ impl Pipeline {
     }
 
     fn model_file(&self, dated: NaiveDate, progress: &Progress) -> Result<(Key, Bytes)> {
+        self.recipe.admit_date(dated)?;
         let settings = &self.recipe.settings;
         let key = Key::new("models", &(self.inputs_on(dated.pred_opt().unwrap_or(dated)), dated, settings));
         let parts = [Part { key: key.clone(), file: format!("{dated}.safetensors"), weight: 1000, work: () }];

@@ -11,6 +11,7 @@ use citecast_encode::DEFAULT_ENCODER;
 use citecast_search::{
     Embedder,
     classify::{CurvePoint, Evaluation, Glove, LabelledTexts, Pool, read_labels},
+    graph::GraphEncoder,
 };
 use citecast_shared::{
     Cell, Sheet,
@@ -20,8 +21,12 @@ use citecast_store::Digest;
 use clap::{Args, Subcommand};
 use serde::Serialize;
 
-use super::{Session, in_file, one_of, output, pipeline, read_graph_encoder};
-use crate::{error::Error, query::search::classifiers, stages::open_encoder};
+use super::{Session, in_file, one_of, output, pipeline};
+use crate::{
+    error::Error,
+    query::search::classifiers,
+    stages::{KeptEncoder, open_encoder},
+};
 
 #[derive(Subcommand)]
 pub enum Classify {
@@ -61,9 +66,9 @@ pub struct Evaluate {
     /// GloVe vectors as text, a word a line [default: trained on the file's texts]
     #[arg(long, value_name = "FILE")]
     glove: Option<PathBuf>,
-    /// Also compare this file of `citecast graph train`
-    #[arg(long, value_name = "FILE")]
-    graph_encoder: Option<PathBuf>,
+    /// Also compare this graph encoder: `graph` for the data folder's newest, its id, or an exported file
+    #[arg(long, value_name = "NAME")]
+    graph_encoder: Option<String>,
 }
 
 #[derive(Args)]
@@ -213,9 +218,14 @@ impl Evaluate {
         let labels = read_labels(&self.file.read()?, &self.file.stem());
         let labelled = labels.and_then(LabelledTexts::new).map_err(in_file(&self.file.labels))?;
         let (texts, options, progress) = (labelled.texts(), &session.options, &session.progress);
-        let graph = self.graph_encoder.as_deref().map(read_graph_encoder).transpose()?;
+        let graph =
+            self.graph_encoder.as_deref().map(|name| open_graph_encoder(session, name)).transpose()?;
         let glove = self.glove.as_deref().map(|path| read_glove(path, &texts)).transpose()?;
         let name = options.encoder.as_deref().unwrap_or(DEFAULT_ENCODER);
+        ensure!(
+            !KeptEncoder::is_name(name),
+            "--encoder names the BERT model here; use --graph-encoder {name}"
+        );
         let bert =
             open_encoder(name, options.precision.unwrap_or_default(), session.device()?.device, progress)?;
         let vectors = progress.stage("Embedding", |report| Ok(bert.embed(&texts, report)?))?;
@@ -263,6 +273,15 @@ impl Evaluate {
         };
         Ok(options.format.print(&study, &sheet, in_full)?)
     }
+}
+
+fn open_graph_encoder(session: &Session, name: &str) -> Result<GraphEncoder> {
+    if KeptEncoder::is_name(name) {
+        let store = session.store()?;
+        return Ok(KeptEncoder::find(&store, name)?.open(&store)?);
+    }
+    let path = Path::new(name);
+    GraphEncoder::from_bytes(&std::fs::read(path).map_err(Error::file(path))?).map_err(in_file(path))
 }
 
 fn read_glove(path: &Path, texts: &[&str]) -> Result<Glove> {

@@ -1,18 +1,17 @@
 //! `graph`.
 
-use std::path::PathBuf;
-
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use chrono::NaiveDate;
+use citecast_encode::DEFAULT_ENCODER;
 use citecast_search::{
-    Report, check_text, claims,
-    graph::{GraphSettings, parse, train_graph_encoder},
+    check_text, claims,
+    graph::{GraphSettings, parse},
 };
 use citecast_shared::Sheet;
 use clap::{Args, Subcommand, value_parser};
 
-use super::{Session, output, pipeline};
-use crate::error::Error;
+use super::{Session, output, pipeline_with};
+use crate::stages::{Edition, KeptEncoder};
 
 #[derive(Subcommand)]
 pub enum Graph {
@@ -25,16 +24,13 @@ pub enum Graph {
         #[arg(long, value_name = "N")]
         claim: Option<u32>,
     },
-    /// Train a graph encoder on the corpus, and measure it on pairs held out of training
+    /// Train and keep a graph encoder for `--encoder graph`, and measure it on pairs held out of training
     Train(Train),
 }
 
 #[derive(Args)]
 pub struct Train {
-    /// For `--graph-encoder` of `search` and `classify evaluate`
-    #[arg(long, value_name = "FILE.safetensors")]
-    out: PathBuf,
-    /// Learn only from the patents granted before this day [default: all of them]
+    /// Learn only from the patents granted before this day [default: 1 January of the newest grant year]
     #[arg(long, value_name = "DATE")]
     before: Option<NaiveDate>,
     /// Batches of 64 pairs
@@ -75,15 +71,20 @@ fn show(session: &Session, text: &str) -> Result<()> {
 
 impl Train {
     fn run(self, session: &Session) -> Result<()> {
-        output::check_destination(&self.out)?;
-        let library = pipeline(session)?.library(&session.progress)?;
-        let after_all = library.corpus().patents().last().and_then(|newest| newest.granted.succ_opt());
-        let dated = self.before.or(after_all).ok_or(Error::NoPatents)?;
+        // A graph encoder as the teacher could pass on citations later than its pupil's date.
+        let named = session.options.encoder.clone();
+        ensure!(
+            !named.as_deref().is_some_and(KeptEncoder::is_name),
+            "--encoder names the teacher here, a BERT model"
+        );
+        let uses_graph =
+            Edition::recipe(&session.store()?)?.is_some_and(|recipe| KeptEncoder::is_name(&recipe.encoder));
+        let pipeline = pipeline_with(session, named.or(uses_graph.then(|| DEFAULT_ENCODER.to_owned())))?;
+
+        let dated = self.before.map_or_else(|| pipeline.graph_encoder_date(), Ok)?;
         let settings = GraphSettings { dated, steps: self.steps as usize, shuffle_edges: self.shuffle_edges };
-        let train = |report: Report| Ok(train_graph_encoder(&library, settings, report)?);
-        let (encoder, held_out) = session.progress.stage("Training the graph encoder", train)?;
-        output::write(&self.out, encoder.to_bytes())?;
-        session.progress.note(format!("Wrote {}, dated {}", self.out.display(), encoder.schooling().dated));
+        let (kept, held_out) = pipeline.train_graph_encoder(settings, &session.progress)?;
+        session.progress.note(format!("Kept {}, dated {dated}. Use it with --encoder graph", kept.name()));
         let sheet = Sheet::of(
             &held_out,
             &[
@@ -94,6 +95,6 @@ impl Train {
                 ("recall_at_10", &|row| row.recall.into()),
             ],
         );
-        Ok(session.options.format.rows(&sheet.marked(library.corpus().is_invented()), &[])?)
+        Ok(session.options.format.rows(&sheet.marked(pipeline.corpus().is_invented()), &[])?)
     }
 }

@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use chrono::NaiveDate;
-use citecast_search::{Library, check_text, graph::GraphEncoder};
+use citecast_search::{Library, check_text};
 use citecast_shared::{
     PatentNumber, Sheet,
     search::{ChartQuery, Field, Hit, Ranking, Results, SearchQuery},
@@ -18,9 +18,8 @@ use clap::{ArgGroup, Args, value_parser};
 pub use self::{case::Case, classify::Classify, graph::Graph};
 use super::{Session, one_of, output};
 use crate::{
-    error::Error,
     query::search::{cases, search},
-    stages::{Edition, Pipeline},
+    stages::{Choices, Edition, Pipeline},
 };
 
 const BRIEF: [&str; 9] =
@@ -39,7 +38,7 @@ pub struct Search {
     #[arg(long, value_name = "FILE", group = "what", conflicts_with_all = ["text", "like", "case", "chart"])]
     queries: Option<PathBuf>,
     /// Search with this case's chosen claim and priority date, and record the search in it
-    #[arg(long, value_name = "NAME", group = "what", conflicts_with = "graph_encoder")]
+    #[arg(long, value_name = "NAME", group = "what")]
     case: Option<String>,
     /// Use this claim of the patent or case, with the claims that it depends on
     #[arg(long, value_name = "N", conflicts_with = "text")]
@@ -66,9 +65,6 @@ pub struct Search {
     /// By BM25 and the vectors together, or by one of them
     #[arg(long, default_value = "fused", value_parser = one_of::<Ranking>(&["fused", "words", "vectors"]))]
     ranking: Ranking,
-    /// Take the vectors from this file of `citecast graph train`
-    #[arg(long, value_name = "FILE")]
-    graph_encoder: Option<PathBuf>,
     /// Instead of the hits, print the query's elements beside this document's passages
     #[arg(long, value_name = "PATENT")]
     chart: Option<PatentNumber>,
@@ -82,12 +78,8 @@ impl Search {
         let query =
             SearchQuery { text, like, claim, more_like, before, filed_before, class, owner, ranking, top };
         let batch = self.queries.as_deref().map(numbers_in).transpose()?;
-        let graph_encoder = self.graph_encoder.as_deref().map(read_graph_encoder).transpose()?;
         let pipeline = pipeline(session)?;
-        let library = match graph_encoder {
-            Some(encoder) => pipeline.library_by_graph(encoder, &session.progress)?,
-            None => pipeline.library(&session.progress)?,
-        };
+        let library = pipeline.library(&session.progress)?;
         if let Some(numbers) = batch {
             return search_each(session, &library, &query, numbers);
         }
@@ -113,15 +105,16 @@ impl Search {
     }
 }
 
-/// The newest corpus. Nothing is trained or scored for it.
 fn pipeline(session: &Session) -> Result<Pipeline> {
-    let (store, device) = (session.store()?, session.device()?);
-    Ok(Edition::next(&store, &session.choices(None), &device, &session.progress)?
-        .pipeline(&store, &device)?)
+    pipeline_with(session, session.options.encoder.clone())
 }
 
-fn read_graph_encoder(path: &Path) -> Result<GraphEncoder> {
-    GraphEncoder::from_bytes(&std::fs::read(path).map_err(Error::file(path))?).map_err(in_file(path))
+/// The newest corpus. Nothing is scored, so a pinned model's need of its own encoder is set aside.
+fn pipeline_with(session: &Session, encoder: Option<String>) -> Result<Pipeline> {
+    let (store, device) = (session.store()?, session.device()?);
+    let settings = encoder.is_some().then(Default::default);
+    let choices = Choices { encoder, ..session.choices(settings) };
+    Ok(Edition::next(&store, &choices, &device, &session.progress)?.pipeline(&store, &device)?)
 }
 
 /// For `map_err`: puts the path in front of the cause.

@@ -27,7 +27,8 @@ pub use self::{
 };
 use crate::{Embedder, Error, Report, Result};
 
-const VERSION: u32 = 1;
+/// Raise this when the format changes, or the same file would give different vectors.
+pub const VERSION: u32 = 1;
 const METADATA: &str = "citecast graph encoder";
 /// Graphs in one forward pass.
 const BATCH: usize = 64;
