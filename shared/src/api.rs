@@ -36,6 +36,8 @@ pub struct PatentsQuery {
 pub struct Table {
     pub columns: Vec<String>,
     pub rows: Vec<Vec<Cell>>,
+    /// How far the rows can be trusted, a sentence each.
+    pub caveats: Vec<String>,
 }
 
 /// The body of every answer that is not 2xx.

@@ -27,7 +27,7 @@ pub fn issue(store: &Store, new: NewToken) -> Result<IssuedToken> {
     }
     let created = Utc::now();
     let token = Token {
-        id: random_hex::<6>().parse().expect("hexadecimal digits make an id"),
+        id: random_id(),
         user: User { name: name.to_owned(), role: new.role },
         created,
         expires: new.days.map(|days| created + TimeDelta::days(days.into())),
@@ -63,7 +63,11 @@ pub fn valid_session(store: &Store, secret: &str) -> Result<Option<Token>> {
     Ok(store.token_of_session(secret, now.timestamp())?.filter(|token| token.is_valid(now)))
 }
 
-pub fn random_hex<const BYTES: usize>() -> String {
+pub fn random_id() -> Id {
+    random_hex::<8>().parse().expect("hexadecimal digits make an id")
+}
+
+fn random_hex<const BYTES: usize>() -> String {
     let mut bytes = [0; BYTES];
     getrandom::fill(&mut bytes).expect("the system has random numbers");
     bytes.iter().fold(String::new(), |mut hex, byte| {

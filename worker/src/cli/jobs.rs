@@ -8,12 +8,8 @@ use citecast_device::DeviceChoice;
 use citecast_shared::{Cell, Horizon, Id, Job, JobState, NewJob, Sheet, ShortlistQuery, Task};
 use clap::{Args, Subcommand, value_parser};
 
-use super::{Session, lists::BUNDLE_TOP, output};
-use crate::{
-    http::stop_signal,
-    jobs::{Jobs, Workers},
-    query::Live,
-};
+use super::{Session, lists::BUNDLE_TOP, output, queue::Queue};
+use crate::{http::stop_signal, jobs::Workers, query::Live};
 
 const POLL: Duration = Duration::from_millis(250);
 
@@ -125,7 +121,7 @@ pub fn drain(workers: Workers) -> Result<()> {
 
 impl Command {
     pub fn run(self, session: &Session) -> Result<()> {
-        let jobs = Jobs::new(&session.store()?);
+        let jobs = Queue::of(session)?;
         let job = match self {
             Self::List => return print_jobs(session, &jobs.list()?),
             Self::Workers => return print_workers(session, &jobs.workers()?),
@@ -155,11 +151,13 @@ impl Command {
 }
 
 /// Shows the job's progress until it is done. Leaving does not stop it.
-pub fn follow(session: &Session, jobs: &Jobs, mut job: Job) -> Result<Job> {
+pub fn follow(session: &Session, jobs: &Queue, mut job: Job) -> Result<Job> {
     let (progress, id, mut shown, mut error) = (&session.progress, job.id, 0, None);
     if !job.state.is_finished() {
         progress.note(format!("Waiting for job {id}; `citecast jobs cancel {id}` stops it"));
-        if !jobs.workers()?.iter().any(|worker| worker.alive && (worker.gpu || !job.gpu)) {
+        // Through a server, only an admin can see the workers.
+        if jobs.workers().is_ok_and(|all| !all.iter().any(|worker| worker.alive && (worker.gpu || !job.gpu)))
+        {
             let with = if job.gpu { " with a GPU" } else { "" };
             progress.note(format!("No worker{with} is running yet; start one with `citecast worker`"));
         }
@@ -182,8 +180,10 @@ pub fn follow(session: &Session, jobs: &Jobs, mut job: Job) -> Result<Job> {
         match jobs.find(id) {
             Ok(newer) => job = newer,
             // The job outlasts a restart of the database, and so can the wait.
-            Err(crate::error::Error::Store(cause)) if cause.is_outage() => progress.note(cause),
-            Err(other) => return Err(other.into()),
+            Err(error) => match error.downcast_ref() {
+                Some(crate::error::Error::Store(cause)) if cause.is_outage() => progress.note(cause),
+                _ => return Err(error),
+            },
         }
     }
 }

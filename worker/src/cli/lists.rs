@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Result, anyhow};
-use citecast_shared::{Cell, Decisions, ListSource, SavedList, Sheet};
+use citecast_shared::{Cell, Decisions, ListSource, ModelCard, Overview, SavedList, Sheet};
 use clap::Args;
 use indicatif::DecimalBytes;
 
@@ -39,9 +39,12 @@ pub struct Merge {
 }
 
 pub fn list(session: &Session) -> Result<()> {
-    let release = session.release()?;
+    let lists: Vec<SavedList> = match session.server()? {
+        Some(server) => server.get(&["lists"])?,
+        None => session.release()?.lists()?,
+    };
     let sheet = Sheet::of(
-        &release.lists()?,
+        &lists,
         &[
             ("id", &|list| list.id.as_str().into()),
             ("name", &|list| list.name.as_str().into()),
@@ -55,17 +58,25 @@ pub fn list(session: &Session) -> Result<()> {
             ("superseded", &|list| list.superseded.into()),
         ],
     );
-    Ok(session.options.format.rows(&sheet.marked(release.corpus().is_invented()), &[])?)
+    Ok(session.options.format.rows(&sheet.marked(lists.iter().any(|list| list.invented)), &[])?)
 }
 
 impl Bundle {
     pub fn run(self, session: &Session) -> Result<()> {
         output::check_destination(&self.out)?;
-        let new = self.portfolio.as_deref().map(numbers_in).transpose()?;
-        let release = session.release()?;
-        let top = if release.model().card().forecasts() { BUNDLE_TOP } else { SavedList::MAX_PATENTS };
-        let query = self.filters.query(session, &release, save(session, &release, new)?, top)?;
-        let page = export::bundle(&release, &query, self.explain.unwrap_or(usize::MAX), &session.progress)?;
+        let query = |card: &ModelCard, list| {
+            let top = if card.forecasts() { BUNDLE_TOP } else { SavedList::MAX_PATENTS };
+            self.filters.query(session, card, list, top)
+        };
+        let page = if let Some(server) = session.server()? {
+            server.download(&["bundle.html"], &query(&server.get::<Overview>(&["overview"])?.model, None)?)?
+        } else {
+            let new = self.portfolio.as_deref().map(numbers_in).transpose()?;
+            let release = session.release()?;
+            let query = query(release.model().card(), save(session, &release, new)?)?;
+            export::bundle(&release, &query, self.explain.unwrap_or(usize::MAX), &session.progress)?
+                .into_bytes()
+        };
         output::write(&self.out, &page)?;
         session.progress.note(format!("Wrote {} ({})", self.out.display(), DecimalBytes(page.len() as u64)));
         Ok(())
@@ -77,10 +88,13 @@ impl Merge {
         let (file, name) = (output::read(&self.file)?, self.file.display());
         let json =
             Decisions::json_in(&file).ok_or_else(|| anyhow!("{name}: this is not a citecast bundle"))?;
-        let decisions = serde_json::from_str(json)
+        let decisions: Decisions = serde_json::from_str(json)
             .map_err(|cause| anyhow!("{name}: its decisions cannot be read: {cause}"))?;
-        let report = query::merge_decisions(&session.store()?, &decisions)
-            .map_err(|cause| anyhow!("{name}: {cause}"))?;
+        let report = match session.server()? {
+            Some(server) => server.post(&["decisions"], &decisions),
+            None => query::merge_decisions(&session.store()?, &decisions).map_err(Into::into),
+        };
+        let report = report.map_err(|cause| anyhow!("{name}: {cause}"))?;
         let sheet = Sheet::of(
             &[&report],
             &[

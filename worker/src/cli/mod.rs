@@ -8,6 +8,7 @@ mod model;
 mod output;
 mod patent;
 mod portfolio;
+mod queue;
 mod remote;
 mod run;
 mod search;
@@ -116,8 +117,10 @@ enum Command {
 }
 
 pub fn run() -> Result<()> {
-    let Cli { command, options, logging } =
-        Cli::from_arg_matches(&with_variables(Cli::command()).get_matches())?;
+    let mut commands = with_variables(Cli::command());
+    let matches = commands.get_matches_mut();
+    let Cli { command, mut options, logging } = Cli::from_arg_matches(&matches)?;
+    options.remote.note_options(&commands, &matches);
     logging.start();
     let session = Session::new(options);
     match command {

@@ -1,7 +1,9 @@
 //! `show` and `explain`.
 
 use anyhow::Result;
-use citecast_shared::{Cell, Edge, Explanation, Forecast, Horizon, PatentNumber, Sheet, Term};
+use citecast_shared::{
+    Cell, Edge, Explanation, Forecast, Horizon, PatentNumber, Sheet, Term, api::HorizonQuery,
+};
 use clap::Args;
 use serde::Serialize;
 
@@ -29,12 +31,13 @@ pub struct Explain {
 impl Show {
     /// Looking at a record is no reason to train a model, so forecasts are shown only if they exist.
     pub fn run(self, session: &Session) -> Result<()> {
-        let store = session.store()?;
-        let record = if Status::of(&store)?.scored {
+        let record = if let Some(server) = session.server()? {
+            server.get(&["patents", self.patent.as_str(), "record"])?
+        } else if Status::of(&session.store()?)?.scored {
             let release = session.release()?;
             query::record(release.corpus(), Some(&release), &self.patent)?
         } else {
-            query::record(&StoredCorpus::current(&store)?.corpus, None, &self.patent)?
+            query::record(&StoredCorpus::current(&session.store()?)?.corpus, None, &self.patent)?
         };
         let sheet = front_page(&record);
         let forecasts = &record.detail.forecasts;
@@ -100,11 +103,18 @@ struct Explained<'a> {
 
 impl Explain {
     pub fn run(self, session: &Session) -> Result<()> {
-        let release = session.release()?;
-        let explanation = &release.explanation(&self.patent, self.horizon, &session.progress)?;
-        let detail = release.patent(&self.patent, None)?;
-        let forecast = detail.forecasts.iter().find(|forecast| forecast.horizon == self.horizon);
-        let invented = release.corpus().is_invented();
+        let Self { patent, horizon } = self;
+        let (explanation, Record { detail, invented, .. }) = if let Some(server) = session.server()? {
+            let explanation =
+                server.query(&["patents", patent.as_str(), "explanation"], &HorizonQuery { horizon })?;
+            (explanation, server.get(&["patents", patent.as_str(), "record"])?)
+        } else {
+            let release = session.release()?;
+            let explanation = release.explanation(&patent, horizon, &session.progress)?;
+            (explanation, query::record(release.corpus(), Some(&release), &patent)?)
+        };
+        let explanation: &Explanation = &explanation;
+        let forecast = detail.forecasts.iter().find(|forecast| forecast.horizon == horizon);
         let all = links(explanation, explanation.neighbourhood.edges.iter()).marked(invented);
         let json = Explained { explanation, forecast, invented };
         Ok(session.options.format.print(&json, &all, || in_words(explanation, forecast))?)

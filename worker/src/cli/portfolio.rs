@@ -12,11 +12,10 @@ use citecast_store::Digest;
 use clap::Args;
 
 use super::{Session, output};
-use crate::query::Release;
+use crate::{export, query::Release};
 
 /// Numbers that `portfolio` and `bundle` name as not scored; the app shows them all.
 const MISSING_SHOWN: usize = 20;
-pub const UNKNOWN_CITATIONS: &str = "Citations are unknown, not zero: the imported files hold none.";
 
 #[derive(Args)]
 #[group(multiple = false)]
@@ -52,20 +51,13 @@ pub fn print_all(session: &Session, release: &Release, most: usize) -> Result<()
     if holdings.len() > most {
         note(&format!("These are {most} of {}; `citecast portfolio` prints all.", holdings.len()));
     }
-    if !knows_citations(release) {
-        note(UNKNOWN_CITATIONS);
-    }
+    export::unknown_citations(release).into_iter().for_each(note);
     let reason = release.model().card().horizon(Horizon::Three).reason.as_deref().unwrap_or_default();
     note(&format!("No forecast, and no comparison with a cohort. {reason}"));
     note(
         "`citecast serve` and `citecast bundle` show their map; `citecast model import` can bring a model that scores them.",
     );
     Ok(())
-}
-
-pub fn knows_citations(release: &Release) -> bool {
-    let corpus = release.corpus();
-    corpus.rows().any(|row| corpus.citations_so_far(row).is_some())
 }
 
 fn print(session: &Session, release: &Release, holdings: &[Holding], most: usize) -> Result<()> {

@@ -1,18 +1,25 @@
 //! `--server`: the client through which a command acts on a running server.
 
-use std::{net::IpAddr, time::Duration};
+use std::{collections::BTreeMap, fs::File, net::IpAddr, path::PathBuf, time::Duration};
 
 use anyhow::{Context, Result, anyhow, bail, ensure};
-use citecast_shared::api::{self, ErrorBody};
-use clap::Args;
+use citecast_shared::{
+    Id,
+    api::{self, ErrorBody},
+};
+use clap::{ArgMatches, Args, Command, parser::ValueSource};
 use reqwest::{
     Method, StatusCode, Url,
     blocking::{Client, RequestBuilder},
     redirect::Policy,
 };
 use serde::{Serialize, de::DeserializeOwned};
+use walkdir::{DirEntry, WalkDir};
 
-use crate::error::Error;
+use crate::{access::random_id, error::Error};
+
+/// A server cannot be told any of these. To pass them over in silence would give other results than were asked for.
+const NOT_SENT: [&str; 6] = ["cohort", "encoder", "precision", "queries", "portfolio", "explain"];
 
 #[derive(Args)]
 #[command(next_help_heading = "Global options")]
@@ -26,8 +33,12 @@ pub struct Remote {
     /// Send the token to another machine without TLS
     #[arg(long, global = true)]
     allow_http: bool,
+    /// An option that was typed, and that a server cannot be told.
+    #[arg(skip)]
+    in_vain: Option<String>,
 }
 
+#[derive(Clone)]
 pub struct Server {
     client: Client,
     address: Url,
@@ -35,6 +46,24 @@ pub struct Server {
 }
 
 impl Remote {
+    /// Besides those that no command can send, that is each option of `run` that says how to import or train.
+    pub fn note_options(&mut self, commands: &Command, matches: &ArgMatches) {
+        let Some((name, matches)) = matches.subcommand() else { return };
+        let own = commands.find_subcommand(name).into_iter().flat_map(Command::get_arguments);
+        let own = own.filter(|option| !option.is_global_set());
+        let options = commands
+            .get_arguments()
+            .map(|option| (option, false))
+            .chain(own.map(|option| (option, name == "run")));
+        self.in_vain = options
+            .filter_map(|(option, of_run)| Some((option.get_long()?, option.get_id().as_str(), of_run)))
+            .filter(|(long, _, of_run)| {
+                NOT_SENT.contains(long) || *of_run && !["queue", "gpu"].contains(long)
+            })
+            .find(|(_, id, _)| matches.value_source(id) == Some(ValueSource::CommandLine))
+            .map(|(long, ..)| long.to_owned());
+    }
+
     /// Fails if there is a server, for a command that needs the data itself.
     pub fn refuse(&self) -> Result<(), Error> {
         let advice = "this command works on the data itself, and cannot go through --server. Leave that out, or \
@@ -44,6 +73,9 @@ impl Remote {
 
     pub fn connect(&self) -> Result<Option<Server>> {
         let Some(address) = self.server.clone() else { return Ok(None) };
+        if let Some(option) = &self.in_vain {
+            bail!("--{option} needs the data itself, and cannot go through --server");
+        }
         let is_plain =
             address.username().is_empty() && address.password().is_none() && address.query().is_none();
         ensure!(
@@ -88,6 +120,34 @@ impl Server {
 
     pub fn post<T: DeserializeOwned>(&self, path: &[&str], body: &impl Serialize) -> Result<T> {
         self.json(self.request(Method::POST, path).json(body))
+    }
+
+    /// Sends the files, and those in the folders, as one upload. A server knows each by its name alone.
+    pub fn upload(&self, paths: &[PathBuf], note: impl Fn(String)) -> Result<Id> {
+        let (upload, mut files) = (random_id(), BTreeMap::new());
+        let is_shown =
+            |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
+        for entry in paths
+            .iter()
+            .flat_map(|path| WalkDir::new(path).follow_links(true).into_iter().filter_entry(is_shown))
+        {
+            let entry = entry?;
+            let name = entry.file_name().to_string_lossy().into_owned();
+            if !entry.file_type().is_dir() && files.insert(name.clone(), entry.into_path()).is_some() {
+                bail!("two of the files are named {name}; send them in separate runs");
+            }
+        }
+        ensure!(!files.is_empty(), "there is no file to send");
+        for (name, path) in files {
+            note(format!("Sending {}", path.display()));
+            let file = File::open(&path).map_err(Error::file(&path))?;
+            self.send(self.request(Method::PUT, &["uploads", upload.as_str(), &name]).body(file))?;
+        }
+        Ok(upload)
+    }
+
+    pub fn download(&self, path: &[&str], query: &impl Serialize) -> Result<Vec<u8>> {
+        self.send(self.request(Method::GET, path).query(query))
     }
 
     pub fn json<T: DeserializeOwned>(&self, request: RequestBuilder) -> Result<T> {

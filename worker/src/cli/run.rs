@@ -5,13 +5,16 @@ use std::{path::PathBuf, sync::Arc};
 use anyhow::Result;
 use citecast_corpus::ImportOptions;
 use citecast_forecast::Settings;
-use citecast_shared::{Horizon, Sheet, ShortlistQuery};
+use citecast_shared::{Horizon, NewJob, Overview, Sheet, ShortlistQuery, Task};
 use clap::Args;
 
 use super::{
     Session, backtest,
     jobs::{Takeover, drain, follow},
-    output, portfolio, shortlist,
+    output, portfolio,
+    queue::Queue,
+    remote::Server,
+    shortlist,
 };
 use crate::{
     error::Error,
@@ -78,6 +81,9 @@ pub struct Serve {
 
 impl Run {
     pub fn run(self, session: &Session) -> Result<()> {
+        if let Some(server) = session.server()? {
+            return self.through(session, server);
+        }
         let listener = self.serve.then(|| http::bind(&self.server.listen)).transpose()?;
         let live = open(session)?;
         if !self.paths.is_empty() {
@@ -97,6 +103,17 @@ impl Run {
             None if self.queue => Ok(()),
             None => follow_up(session, &release),
         }
+    }
+
+    fn through(self, session: &Session, server: Server) -> Result<()> {
+        let task = match &self.paths[..] {
+            [] => Task::Forecast,
+            paths => Task::Import { upload: server.upload(paths, |note| session.progress.note(note))? },
+        };
+        let queue = Queue::Server(server.clone());
+        follow(session, &queue, queue.submit(&NewJob { task, gpu: self.gpu })?)?;
+        let top = ShortlistQuery { top: Some(Release::TOP), ..ShortlistQuery::default() };
+        shortlist::print_from(session, &server, &server.get::<Overview>(&["overview"])?.model, &top)
     }
 }
 
@@ -200,7 +217,8 @@ fn score_on_workers(
     gpu: bool,
 ) -> Result<Release> {
     let jobs = Jobs::new(&live.store);
-    follow(session, &jobs, jobs.forecast(next_edition(session, live, settings)?.recipe, gpu)?)?;
+    let job = jobs.forecast(next_edition(session, live, settings)?.recipe, gpu)?;
+    follow(session, &Queue::Store(jobs), job)?;
     let edition = Edition::live(&live.store)?.ok_or(Error::NoPatents)?;
     Ok(Release::open(&live.store, edition, &live.device, &session.progress)?)
 }
@@ -226,7 +244,11 @@ pub fn follow_up(session: &Session, release: &Release) -> Result<()> {
 }
 
 pub fn status(session: &Session) -> Result<()> {
-    let status = if session.has_store() { Status::of(&session.store()?)? } else { Status::default() };
+    let status = match session.server()? {
+        Some(server) => server.get(&["status"])?,
+        None if session.has_store() => Status::of(&session.store()?)?,
+        None => Status::default(),
+    };
     let sheet = Sheet::of(
         &[&status],
         &[

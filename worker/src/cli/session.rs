@@ -49,7 +49,7 @@ pub struct Options {
     #[arg(long, global = true)]
     pub precision: Option<Precision>,
     #[command(flatten)]
-    remote: Remote,
+    pub remote: Remote,
 }
 
 pub struct Session {

@@ -4,12 +4,15 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
 use chrono::NaiveDate;
-use citecast_shared::{Cell, Horizon, Id, ListSource, NewList, ReviewFilter, Sheet, ShortlistQuery};
+use citecast_shared::{
+    Horizon, Id, ListSource, ModelCard, NewList, Overview, ReviewFilter, SavedList, Sheet, ShortlistQuery,
+    api::Table,
+};
 use citecast_store::Digest;
 use clap::Args;
 
-use super::{Session, backtest, one_of, output, portfolio};
-use crate::{export, query::Release};
+use super::{Session, one_of, output, remote::Server};
+use crate::{access::random_id, export, query::Release};
 
 const BRIEF: [&str; 9] =
     ["rank", "patent_id", "granted", "score", "probability", "verdict", "class", "owner", "title"];
@@ -76,11 +79,11 @@ impl Filters {
     pub fn query(
         self,
         session: &Session,
-        release: &Release,
+        card: &ModelCard,
         list: Option<Id>,
         usual_top: u32,
     ) -> Result<ShortlistQuery> {
-        let min_percentile = self.min_percentile(session, release)?;
+        let min_percentile = self.min_percentile(session, card)?;
         let Self { year, week, since, all_years, class, owner, text, review, horizon, group, .. } = self;
         let list = list.or(self.list);
         let whole = self.all || list.is_some() || review.is_some() || min_percentile.is_some();
@@ -103,8 +106,8 @@ impl Filters {
         })
     }
 
-    fn min_percentile(&self, session: &Session, release: &Release) -> Result<Option<f32>> {
-        let card = release.model().card().horizon(self.horizon);
+    fn min_percentile(&self, session: &Session, card: &ModelCard) -> Result<Option<f32>> {
+        let card = card.horizon(self.horizon);
         let point = match self.recall {
             Some(recall) => card.for_recall(recall),
             None if self.best_f1 => card.best_f1(),
@@ -142,26 +145,49 @@ pub struct Shortlist {
 
 impl Shortlist {
     pub fn run(self, session: &Session) -> Result<()> {
+        if let Some(server) = session.server()? {
+            return self.through(session, &server);
+        }
         let release = session.release()?;
-        let query = self.filters.query(session, &release, None, Release::TOP)?;
+        let query = self.filters.query(session, release.model().card(), None, Release::TOP)?;
         if let Some(name) = self.save {
             let id = Digest::of(&(&name, &query, release.name())).into();
             let new = NewList { id, name, source: ListSource::Shortlist(query.clone()) };
-            let list = release.save_list(new, &session.progress)?;
-            session.progress.note(format!("Saved {} patents as the list {}", list.patents, list.id));
+            note_saved(session, &release.save_list(new, &session.progress)?);
         }
         let Some(path) = self.out else { return print(session, &release, &query) };
         let sheet = export::shortlist(&release, &query, &session.progress)?.with_notice();
         write_sheet(session, &sheet, &path)
     }
+
+    fn through(self, session: &Session, server: &Server) -> Result<()> {
+        let Overview { model, .. } = server.get(&["overview"])?;
+        let query = self.filters.query(session, &model, None, Release::TOP)?;
+        if let Some(name) = self.save {
+            let new = NewList { id: random_id(), name, source: ListSource::Shortlist(query.clone()) };
+            note_saved(session, &server.post(&["lists"], &new)?);
+        }
+        let Some(path) = self.out else { return print_from(session, server, &model, &query) };
+        let file = if is_workbook(&path)? { "export.xlsx" } else { "export.csv" };
+        Ok(output::write(&path, server.download(&[file], &query)?)?)
+    }
+}
+
+fn note_saved(session: &Session, list: &SavedList) {
+    session.progress.note(format!("Saved {} patents as the list {}", list.patents, list.id));
+}
+
+/// Otherwise it is CSV.
+fn is_workbook(path: &Path) -> Result<bool> {
+    match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
+        Some("csv") => Ok(false),
+        Some("xlsx") => Ok(true),
+        _ => bail!("{}: the name must end in .csv or .xlsx", path.display()),
+    }
 }
 
 pub fn write_sheet(session: &Session, sheet: &Sheet, path: &Path) -> Result<()> {
-    let content = match path.extension().unwrap_or_default().to_ascii_lowercase().to_str() {
-        Some("csv") => sheet.to_csv_for_spreadsheets(),
-        Some("xlsx") => export::to_xlsx(sheet)?,
-        _ => bail!("{}: the name must end in .csv or .xlsx", path.display()),
-    };
+    let content = if is_workbook(path)? { export::to_xlsx(sheet)? } else { sheet.to_csv_for_spreadsheets() };
     output::write(path, content)?;
     session.progress.note(format!("Wrote {} rows to {}", sheet.rows.len(), path.display()));
     Ok(())
@@ -170,49 +196,23 @@ pub fn write_sheet(session: &Session, sheet: &Sheet, path: &Path) -> Result<()> 
 /// The rows, then how far they can be trusted.
 pub fn print(session: &Session, release: &Release, query: &ShortlistQuery) -> Result<()> {
     let sheet = export::shortlist(release, query, &session.progress)?;
-    session
-        .options
-        .format
-        .rows(&sheet, if release.model().card().forecasts() { &BRIEF } else { &BRIEF_WITHOUT_FORECAST })?;
-    let note = |text: &str| session.progress.note(text);
-    let saved = query.list.as_ref().filter(|id| **id != Id::desk()).map(|id| release.list(id)).transpose()?;
-    if sheet.rows.is_empty() {
-        note("No patent passes these filters. `citecast status` gives the range of grant dates.");
-    } else if let Some(list) = saved.filter(|list| list.superseded) {
-        note(&format!("These scores are as they were issued on {}.", list.created.date_naive()));
-    } else {
-        caveats(release, query.horizon, &sheet)?.iter().for_each(|caveat| note(caveat));
-    }
-    Ok(())
+    print_rows(session, release.model().card(), &sheet, &export::caveats(release, query, &sheet)?)
 }
 
-fn caveats(release: &Release, horizon: Horizon, sheet: &Sheet) -> Result<Vec<String>> {
-    let card = release.model().card();
-    let fitted = sheet.columns.iter().position(|&name| name == "in_training");
-    let fitted = fitted.is_some_and(|place| sheet.rows.iter().any(|row| row[place] == Cell::Flag(true)));
-    let unknown = (!portfolio::knows_citations(release)).then(|| portfolio::UNKNOWN_CITATIONS.to_owned());
-    if !card.forecasts() {
-        let reason = card.horizon(horizon).reason.as_ref().map(|reason| format!("No forecast. {reason}"));
-        return Ok(reason.into_iter().chain(unknown).collect());
-    }
-    let (pinned, is_imported) = (release.pipeline.pinned_model()?, release.pipeline.has_imported_model()?);
-    let caveats = [
-        Some(format!("{horizon}-year forecast by {}, dated {}.", card.name, card.dated)),
-        card.horizon(horizon).reason.as_ref().map(|reason| format!("Uncalibrated: {reason}")),
-        card.retrospective
-            .then(|| "Retrospective: the model learned from undated citation totals.".to_owned()),
-        unknown,
-        pinned.map(|kept| {
-            format!("The model {} is pinned; `citecast run --retrain` trains a new one.", kept.short_id())
-        }),
-        is_imported.then(|| {
-            "It was trained elsewhere: nothing here has tested it, and it had hindsight on grants before its date."
-                .to_owned()
-        }),
-        (fitted && !is_imported).then(|| {
-            "The model learned from some of these patents: their scores are a fit, not a forecast.".to_owned()
-        }),
-        release.pipeline.track_record(horizon)?.as_ref().map(backtest::in_words),
-    ];
-    Ok(caveats.into_iter().flatten().collect())
+pub fn print_from(
+    session: &Session,
+    server: &Server,
+    card: &ModelCard,
+    query: &ShortlistQuery,
+) -> Result<()> {
+    let Table { columns, rows, caveats } = server.query(&["export.json"], query)?;
+    // The command prints this one sheet and ends.
+    let columns = columns.into_iter().map(|name| &*name.leak()).collect();
+    print_rows(session, card, &Sheet { columns, rows }, &caveats)
+}
+
+fn print_rows(session: &Session, card: &ModelCard, sheet: &Sheet, caveats: &[String]) -> Result<()> {
+    session.options.format.rows(sheet, if card.forecasts() { &BRIEF } else { &BRIEF_WITHOUT_FORECAST })?;
+    caveats.iter().for_each(|caveat| session.progress.note(caveat));
+    Ok(())
 }

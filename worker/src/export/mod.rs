@@ -1,6 +1,7 @@
 //! Files that people take away.
 
 mod bundle;
+mod caveats;
 mod report;
 mod xlsx;
 
@@ -9,6 +10,7 @@ use citecast_shared::{Sheet, ShortlistQuery};
 
 pub use self::{
     bundle::bundle,
+    caveats::{caveats, unknown_citations},
     report::{Report, in_words},
     xlsx::to_xlsx,
 };

@@ -40,9 +40,12 @@ pub async fn xlsx(State(server): State<Server>, Query(query): Query<ShortlistQue
 /// Every page of a shortlist with its decisions, as rows under named columns.
 #[utoipa::path(get, path = "/export.json", params(ShortlistQuery), responses((status = OK, body = Table)))]
 pub async fn json(State(server): State<Server>, Query(query): Query<ShortlistQuery>) -> Result<Json<Table>> {
-    let sheet =
-        server.ask_slow(move |release, progress| export::shortlist(release, &query, progress)).await?;
-    Ok(Json(Table { columns: sheet.columns.into_iter().map(Into::into).collect(), rows: sheet.rows }))
+    let table = server.ask_slow(move |release, progress| {
+        let sheet = export::shortlist(release, &query, progress)?;
+        let caveats = export::caveats(release, &query, &sheet)?;
+        Ok(Table { columns: sheet.columns.into_iter().map(Into::into).collect(), rows: sheet.rows, caveats })
+    });
+    table.await.map(Json)
 }
 
 /// The app and a shortlist's patents, in one file that works offline.

@@ -35,11 +35,11 @@ impl IntoResponse for Error {
             }
             Self::NoApp => StatusCode::NOT_IMPLEMENTED,
             // Its cause can name a host or an account, and anyone's request may need the database.
-            Self::Store(citecast_store::Error::Database(_)) => {
+            Self::Store(cause) if cause.is_outage() => {
                 tracing::error!(error = %self, "a request failed");
                 return answer(
                     StatusCode::SERVICE_UNAVAILABLE,
-                    "the database is not answering; try again in a moment",
+                    "the server's storage has failed, and its log says why; try again in a moment",
                 );
             }
             _ => {

@@ -11,10 +11,15 @@ pub async fn alive() -> &'static str {
     "ok\n"
 }
 
-/// The database answers, and the live model, if there is one, is loaded. Otherwise 503.
+/// The database and the object store answer, and the live model, if there is one, is loaded. Otherwise 503.
 #[utoipa::path(get, path = "/readyz", responses((status = OK, body = String)))]
 pub async fn ready(State(server): State<Server>) -> (StatusCode, &'static str) {
-    match server.ask(|_, _| Ok(())).await {
+    let checked = server.blocking(|live| {
+        live.store.check_database()?;
+        live.store.check_objects()?;
+        live.release().map(drop)
+    });
+    match checked.await {
         // An empty server is ready for its first import.
         Ok(()) | Err(Error::NoPatents) => (StatusCode::OK, "ok\n"),
         Err(error) => {

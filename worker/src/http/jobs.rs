@@ -86,6 +86,12 @@ pub async fn cancel(State(server): State<Server>, Path(id): Path<u32>) -> Result
     server.with_jobs(move |jobs| jobs.cancel(id)).await.map(Json)
 }
 
+/// One job.
+#[utoipa::path(get, path = "/jobs/{id}", responses((status = OK, body = Job)))]
+pub async fn job(State(server): State<Server>, Path(id): Path<u32>) -> Result<Json<Job>> {
+    server.with_jobs(move |jobs| jobs.find(id)).await.map(Json)
+}
+
 /// The file that a bundle job wrote.
 #[utoipa::path(get, path = "/jobs/{id}/bundle.html", responses((status = OK, content_type = "text/html")))]
 pub async fn bundle(State(server): State<Server>, Path(id): Path<u32>) -> Result<Response> {

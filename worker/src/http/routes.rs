@@ -53,6 +53,7 @@ fn viewer() -> Routes {
         .routes(routes!(cases::record_csv))
         .routes(routes!(cases::record_xlsx))
         .routes(routes!(jobs::list))
+        .routes(routes!(jobs::job))
         .routes(routes!(jobs::bundle))
 }
 

@@ -12,9 +12,10 @@ use axum::{
     response::{IntoResponse, Response},
 };
 use citecast_shared::{JobState, access::Session};
+use citecast_store::Depth;
 use prometheus_client::{
     encoding::{EncodeLabelSet, text},
-    metrics::{counter::Counter, family::Family, gauge::ConstGauge, histogram::Histogram},
+    metrics::{counter::Counter, family::Family, gauge::Gauge, histogram::Histogram},
     registry::Registry,
 };
 
@@ -36,6 +37,12 @@ struct Route {
 #[derive(Debug, Clone, PartialEq, Eq, Hash, EncodeLabelSet)]
 struct Answered {
     status: u16,
+}
+
+#[derive(Debug, Clone, PartialEq, Eq, Hash, EncodeLabelSet)]
+struct Work {
+    kind: String,
+    state: String,
 }
 
 pub struct Requests {
@@ -80,11 +87,28 @@ pub async fn metrics(State(server): State<Server>) -> Result<Response> {
     let Requests { counts, durations } = &*server.requests;
     registry.register("http_requests", "Requests answered", counts.clone());
     registry.register("http_request_duration_seconds", "Time until the answer began", durations.clone());
-    let depths = server.blocking(|live| Ok(live.store.queue_depth()?)).await?;
-    let queued: u64 =
-        depths.iter().filter(|depth| depth.state == JobState::Queued).map(|depth| depth.jobs).sum();
-    registry.register("queue_depth", "Jobs that wait for a worker", ConstGauge::new(queued as i64));
+    let (depths, workers) =
+        server.blocking(|live| Ok((live.store.queue_depth()?, live.store.workers()?))).await?;
+    let queued = depths.iter().filter(|depth| depth.state == JobState::Queued);
+    let queued = by_gpu(queued.map(|depth| (depth.gpu, depth.jobs as i64)));
+    registry.register("queue_depth", "Jobs and shards that wait for a worker", queued);
+    let alive = by_gpu(workers.iter().filter(|worker| worker.alive).map(|worker| (worker.gpu, 1)));
+    registry.register("workers", "Workers with a recent heartbeat", alive);
+    let jobs = Family::<Work, Gauge>::default();
+    for Depth { kind, state, jobs: count, .. } in depths {
+        jobs.get_or_create(&Work { kind, state: format!("{state:?}").to_lowercase() }).inc_by(count as i64);
+    }
+    registry.register("jobs", "Jobs and shards that are queued, running or failed", jobs);
     let mut page = String::new();
     text::encode(&mut page, &registry).map_err(io::Error::other)?;
     Ok(([(CONTENT_TYPE, OPEN_METRICS)], page).into_response())
+}
+
+/// Both series are always there, because an autoscaler cannot tell a missing one from a failed scrape.
+fn by_gpu(counts: impl Iterator<Item = (bool, i64)>) -> Family<[(&'static str, bool); 1], Gauge> {
+    let family = Family::<_, Gauge>::default();
+    for (gpu, count) in counts.chain([(false, 0), (true, 0)]) {
+        family.get_or_create(&[("gpu", gpu)]).inc_by(count);
+    }
+    family
 }

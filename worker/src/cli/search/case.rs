@@ -5,14 +5,19 @@ use std::path::PathBuf;
 use anyhow::Result;
 use chrono::NaiveDate;
 use citecast_shared::{
-    Cell, PatentNumber, Sheet,
-    search::{self, CaseChange, Mark, NewCase, Relevance},
+    Cell, Id, PatentNumber, Sheet,
+    search::{self, CaseChange, CaseSummary, Mark, NewCase, Relevance},
 };
-use citecast_store::Digest;
+use citecast_store::{Digest, Store};
 use clap::Subcommand;
+use reqwest::Method;
 
 use super::{Session, one_of, output};
-use crate::{cli::shortlist::write_sheet, query::search::cases};
+use crate::{
+    cli::{remote::Server, shortlist::write_sheet},
+    error::Error,
+    query::search::cases,
+};
 
 #[derive(Subcommand)]
 pub enum Case {
@@ -56,24 +61,28 @@ pub enum Case {
 
 impl Case {
     pub fn run(self, session: &Session) -> Result<()> {
-        let (store, format) = (session.store()?, session.options.format);
+        let cases = match session.server()? {
+            Some(server) => Cases::Server(server),
+            None => Cases::Store(session.store()?),
+        };
+        let format = session.options.format;
         let case = match self {
             Self::New { name, file, priority } => {
                 let (id, document) = (Digest::of(&name).into(), output::read(&file)?);
-                cases::open(&store, NewCase { id, name, document, priority })?
+                cases.open(NewCase { id, name, document, priority })?
             }
-            Self::Show { name } => cases::get(&store, &name)?,
-            Self::Claim { name, number } => cases::change(&store, &name, CaseChange::Claim(number))?,
-            Self::Note { name, text } => cases::change(&store, &name, CaseChange::Note(text))?,
+            Self::Show { name } => cases.get(&name)?,
+            Self::Claim { name, number } => cases.change(&name, CaseChange::Claim(number))?,
+            Self::Note { name, text } => cases.change(&name, CaseChange::Note(text))?,
             Self::Mark { name, patent, verdict, note } => {
                 let mark = Mark { patent_id: patent, relevance: verdict, note: note.unwrap_or_default() };
-                cases::change(&store, &name, CaseChange::Mark(mark))?
+                cases.change(&name, CaseChange::Mark(mark))?
             }
-            Self::Record { name, out } => return record(session, &cases::get(&store, &name)?.record(), out),
-            Self::Delete { name } => return Ok(cases::delete(&store, &name)?),
+            Self::Record { name, out } => return record(session, &cases.get(&name)?.record(), out),
+            Self::Delete { name } => return cases.delete(&name),
             Self::List => {
                 let sheet = Sheet::of(
-                    &cases::list(&store)?,
+                    &cases.list()?,
                     &[
                         ("name", &|case| case.name.as_str().into()),
                         ("opened", &|case| case.created.date_naive().into()),
@@ -88,6 +97,58 @@ impl Case {
         let sheet = cover(&case);
         Ok(format.print(&case, &sheet, || output::fields(&sheet))?)
     }
+}
+
+/// Those that belong to nobody, in the store; or the token's holder's, on a server.
+enum Cases {
+    Store(Store),
+    Server(Server),
+}
+
+impl Cases {
+    fn list(&self) -> Result<Vec<CaseSummary>> {
+        match self {
+            Self::Store(store) => Ok(cases::list(store)?),
+            Self::Server(server) => server.get(&["cases"]),
+        }
+    }
+
+    fn open(&self, new: NewCase) -> Result<search::Case> {
+        match self {
+            Self::Store(store) => Ok(cases::open(store, new)?),
+            Self::Server(server) => server.post(&["cases"], &new),
+        }
+    }
+
+    fn get(&self, name: &str) -> Result<search::Case> {
+        match self {
+            Self::Store(store) => Ok(cases::get(store, name)?),
+            Self::Server(server) => server.get(&["cases", id_on(server, name)?.as_str()]),
+        }
+    }
+
+    fn change(&self, name: &str, change: CaseChange) -> Result<search::Case> {
+        match self {
+            Self::Store(store) => Ok(cases::change(store, name, change)?),
+            Self::Server(server) => server.post(&["cases", id_on(server, name)?.as_str()], &change),
+        }
+    }
+
+    fn delete(&self, name: &str) -> Result<()> {
+        match self {
+            Self::Store(store) => Ok(cases::delete(store, name)?),
+            Self::Server(server) => server
+                .send(server.request(Method::DELETE, &["cases", id_on(server, name)?.as_str()]))
+                .map(drop),
+        }
+    }
+}
+
+/// A case's name stays out of addresses, which a proxy may log.
+pub(super) fn id_on(server: &Server, name: &str) -> Result<Id> {
+    let all: Vec<CaseSummary> = server.get(&["cases"])?;
+    let found = all.into_iter().find(|case| case.name == name || case.id.as_str() == name);
+    Ok(found.ok_or_else(|| Error::Unknown { kind: "case", name: name.to_owned() })?.id)
 }
 
 fn cover(case: &search::Case) -> Sheet {

@@ -11,7 +11,7 @@ use chrono::NaiveDate;
 use citecast_search::{Library, check_text};
 use citecast_shared::{
     PatentNumber, Sheet,
-    search::{ChartQuery, Field, Hit, Ranking, Results, SearchQuery},
+    search::{Chart, ChartQuery, Field, Hit, Ranking, Results, SearchQuery},
 };
 use clap::{ArgGroup, Args, value_parser};
 
@@ -77,6 +77,15 @@ impl Search {
         let (text, top) = (self.text.unwrap_or_default(), Some(self.top));
         let query =
             SearchQuery { text, like, claim, more_like, before, filed_before, class, owner, ranking, top };
+        if let Some(server) = session.server()? {
+            let results = match self.case {
+                Some(name) => {
+                    server.post(&["cases", case::id_on(&server, &name)?.as_str(), "searches"], &query)?
+                }
+                None => server.post(&["search"], &query)?,
+            };
+            return print(session, results, self.chart, |query| server.post(&["search", "chart"], query));
+        }
         let batch = self.queries.as_deref().map(numbers_in).transpose()?;
         let pipeline = pipeline(session)?;
         let library = pipeline.library(&session.progress)?;
@@ -87,22 +96,29 @@ impl Search {
             Some(case) => cases::search(&pipeline.store, &pipeline, &library, &case, query)?,
             None => search(&pipeline, &library, &query)?,
         };
-        let format = session.options.format;
-        if let Some(patent_id) = self.chart {
-            let chart = library
-                .chart(&ChartQuery { text: results.text, patent_id })?
-                .sheet()
-                .marked(results.invented);
-            let element =
-                |row: &Vec<_>| Sheet { columns: chart.columns[1..].into(), rows: vec![row[1..].into()] };
-            let in_full =
-                || Vec::from_iter(chart.rows.iter().map(|row| output::fields(&element(row)))).join("\n\n");
-            return Ok(format.print(&chart, &chart, in_full)?);
-        }
-        format.rows(&Hit::sheet(&results.hits).marked(results.invented), &BRIEF)?;
-        session.progress.note(in_words(&results));
-        Ok(())
+        print(session, results, self.chart, |query| Ok(library.chart(query)?))
     }
+}
+
+/// The hits, or the `chart` of the query against the `charted` document.
+fn print(
+    session: &Session,
+    results: Results,
+    charted: Option<PatentNumber>,
+    chart: impl FnOnce(&ChartQuery) -> Result<Chart>,
+) -> Result<()> {
+    let format = session.options.format;
+    if let Some(patent_id) = charted {
+        let chart = chart(&ChartQuery { text: results.text, patent_id })?.sheet().marked(results.invented);
+        let element =
+            |row: &Vec<_>| Sheet { columns: chart.columns[1..].into(), rows: vec![row[1..].into()] };
+        let in_full =
+            || Vec::from_iter(chart.rows.iter().map(|row| output::fields(&element(row)))).join("\n\n");
+        return Ok(format.print(&chart, &chart, in_full)?);
+    }
+    format.rows(&Hit::sheet(&results.hits).marked(results.invented), &BRIEF)?;
+    session.progress.note(in_words(&results));
+    Ok(())
 }
 
 fn pipeline(session: &Session) -> Result<Pipeline> {
