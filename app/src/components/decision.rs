@@ -1,6 +1,6 @@
 //! Keep, maybe or drop, with a note and tags; conflicts; and the history.
 
-use citecast_shared::{Decision, PatentNumber, ReviewEvent, Verdict};
+use citecast_shared::{Decision, PatentNumber, ReviewEvent, Verdict, access::Role};
 use leptos::{ev, prelude::*};
 
 use super::icon::{self, icon};
@@ -48,7 +48,7 @@ pub fn decision_panel(selected: Memo<Option<PatentNumber>>) -> impl IntoView {
         }
     };
     view! {
-        <fieldset class="decision" aria-label="Decision" disabled=move || selected.read().is_none()>
+        <fieldset class="decision" aria-label="Decision" disabled=move || selected.read().is_none() || !app.may(Role::Reviewer)>
             {move || selected.get().and_then(|patent| conflict(app, patent))}
             <div class="verdicts">
                 {VERDICTS.map(button)}

@@ -1,10 +1,13 @@
 //! The bar above every page: where to go, how fresh the data is, and whether decisions are safe.
 
-use citecast_shared::ReviewEvent;
+use citecast_shared::{
+    ReviewEvent,
+    access::{Role, Session, User},
+};
 use leptos::prelude::*;
 
 use super::{
-    control::{menu, name_dialog},
+    control::{menu, menu_item, name_dialog},
     export,
     icon::{self, icon, icon_button},
     shortcuts::shortcuts,
@@ -81,7 +84,10 @@ pub fn header() -> impl IntoView {
                 {move || freshness(app)}
             </div>
             {saving(app)}
-            {reviewer(app)}
+            {move || match app.session.get().as_deref().and_then(Session::user) {
+                Some(user) => account(app, user),
+                None => reviewer(app).into_any(),
+            }}
             {icon_button(icon::MOON, "Switch between light and dark", switch_theme)}
             {shortcuts()}
         </header>
@@ -123,6 +129,26 @@ fn saving(app: App) -> AnyView {
         })
     };
     view! { <span role="status">{waiting}</span> }.into_any()
+}
+
+fn account(app: App, user: &User) -> AnyView {
+    let sign_out = move || {
+        let Some(server) = app.source.server() else { return };
+        app.attempt("Signing out…", async move {
+            // What cannot be sent stays in this browser, and is no reason to stay signed in.
+            app.reviews.send().await.ok();
+            server.sign_out().await?;
+            let _ = location().reload();
+            Ok("Signed out".into())
+        });
+    };
+    let role = match user.role {
+        Role::Viewer => "As a viewer, you can read, search and export",
+        Role::Reviewer => "As a reviewer, you can decide, and keep lists and cases",
+        Role::Admin => "As an admin, you can also import and run jobs",
+    };
+    let label = view! { {icon(icon::PERSON)}<span class="clip account">{user.name.clone()}</span> };
+    menu(label.into_any(), vec![menu_item("Sign out", role, sign_out)])
 }
 
 fn reviewer(app: App) -> impl IntoView {

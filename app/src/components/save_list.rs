@@ -32,7 +32,7 @@ pub fn save_list(
         });
     };
     let view = view! {
-        <button on:click=move |_| asking.set(true)>"Save as list"</button>
+        <button class="needs-reviewer" on:click=move |_| asking.set(true)>"Save as list"</button>
         {move || asking.get().then(|| name_dialog("Save as a list", help, String::new(), answer))}
     };
     Some(view.into_any())

@@ -74,5 +74,5 @@ pub fn delete_button(
         let content = view! { <div class="stack"><p>{lost}</p><button class="primary" on:click=delete>"Delete for good"</button></div> };
         dialog("Delete?", move || _ = asking.try_set(false), content.into_any())
     };
-    view! { <button class="quiet" on:click=move |_| asking.set(true)>"Delete"</button>{move || asking.get().then(question)} }.into_any()
+    view! { <button class="quiet needs-reviewer" on:click=move |_| asking.set(true)>"Delete"</button>{move || asking.get().then(question)} }.into_any()
 }

@@ -101,7 +101,7 @@ fn all(app: App, server: &'static Server) -> AnyView {
     column(view! {
         <div class="page-head"><div><h1>"Classifiers"</h1><p class="faint">"Sort the patents into categories of your own, which CPC does not give."</p></div></div>
         <section class="card">{saved}</section>
-        <form class="card stack" on:submit=submit>
+        <form class="card stack needs-reviewer" on:submit=submit>
             <h2>"New classifier"</h2>
             <label class="field">"Name"<input name="name" required maxlength="100" autocomplete="off" placeholder="Remote monitoring" bind:value=name /></label>
             <label class="field">"Categories, with commas, if it has more than one"<input name="categories" autocomplete="off" bind:value=categories /></label>
@@ -195,10 +195,10 @@ impl Labelling {
                 <div><h1>{classifier.get().map(|one| one.summary.name.clone())}</h1><div class="chips">{review}</div></div>
                 <span class="spacer"></span>
                 {delete_button(server, "classifiers", lost, move || app.categories.refresh())}
-                <label class="button file" title="CSV or TSV with a label column, and patent numbers or text">
+                <label class="button file needs-reviewer" title="CSV or TSV with a label column, and patent numbers or text">
                     {icon(icon::UPLOAD)}"Add labels from a file"<input type="file" accept=".csv,.tsv,.txt" on:change=read_labels />
                 </label>
-                <button class="primary" disabled=move || classifier.get().is_none_or(|one| one.fit.is_none()) on:click=apply>"Apply to the corpus"</button>
+                <button class="primary needs-reviewer" disabled=move || classifier.get().is_none_or(|one| one.fit.is_none()) on:click=apply>"Apply to the corpus"</button>
             </div>
         }
         .into_any()
@@ -312,7 +312,7 @@ impl Labelling {
                     <div class="facts">{score.map(|score| view! { <span class="chip">"Score "{format!("{score:.2}")}</span> })}<span class="clip">{facts(&document)}</span></div>
                     <p class="faint">{document.abstract_text.clone()}</p>
                 </div>
-                <div class="verdicts">
+                <div class="verdicts needs-reviewer">
                     {categories.into_iter().map(category).collect_view()}
                     <button class="bad" aria-pressed=move || is_out().to_string()
                         on:click=move |_| { ticked.set(BTreeSet::new()); self.label(patent.get_value(), (!untrack(is_out)).then(BTreeSet::new)) }>

@@ -57,7 +57,7 @@ pub(super) fn data(server: &'static Server) -> AnyView {
     });
     column(view! {
         <div class="page-head">{introduction}</div>
-        <label class="dropzone">
+        <label class="dropzone needs-admin">
             {icon(icon::UPLOAD)}
             <b>"Drop patent files here, or click to choose them"</b>
             <span class="faint">"PatentsView tables (all of them at once), USPTO weekly grants, or an export from Lens, Google Patents or Espacenet"</span>

@@ -43,7 +43,7 @@ pub(super) fn lists(server: &'static Server) -> AnyView {
             <div><h1>"Lists"</h1><p class="faint">"A saved shortlist stays as it was. A portfolio follows the data. Each has its own decisions."</p></div>
         </div>
         <section class="card">{saved}</section>
-        <div class="halves">{new_portfolio(app, server)}{merge(app)}</div>
+        <div class="halves needs-reviewer">{new_portfolio(app, server)}{merge(app)}</div>
     })
 }
 

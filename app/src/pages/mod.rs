@@ -9,7 +9,9 @@ mod model;
 mod portfolio;
 mod search;
 mod sheet;
+mod sign_in;
 
+use citecast_shared::access::Session;
 use leptos::prelude::*;
 
 use crate::{
@@ -26,8 +28,19 @@ pub fn root(source: &'static Source) -> impl IntoView {
         let theme = if app.dark.get() { "dark" } else { "light" };
         let _ = document().document_element().map(|html| html.set_attribute("data-theme", theme));
     });
-    let has_patents = Memo::new(move |_| app.overview.get().map(|overview| overview.is_some()));
-    let error = Memo::new(move |_| app.overview.error());
+    let signed_out = Memo::new(move |_| app.session.get().as_deref() == Some(&Session::SignedOut));
+    move || match source.server().filter(|_| signed_out.get()) {
+        Some(server) => untrack(|| sign_in::sign_in(server)),
+        None => untrack(|| frame(app)),
+    }
+}
+
+fn frame(app: App) -> AnyView {
+    // Until the session is known, a refusal may only mean that the sign-in page is next.
+    let has_patents =
+        Memo::new(move |_| app.session.get().and(app.overview.get()).map(|overview| overview.is_some()));
+    let error =
+        Memo::new(move |_| app.session.error().or_else(|| app.session.get().and(app.overview.error())));
     // A page is built once for each visit; what it reads afterwards is its own to follow.
     let content = move || match (app.router.page.get(), has_patents.get(), error.get()) {
         (Err(problem), ..) => status::empty(
@@ -39,7 +52,7 @@ pub fn root(source: &'static Source) -> impl IntoView {
         (_, Some(false), _) => untrack(|| page(app, Page::Data)),
         (Ok(shown), Some(true), _) => untrack(|| page(app, shown)),
     };
-    view! { {header()}<main>{content}</main>{status::toast()} }
+    view! { {header()}<main>{content}</main>{status::toast()} }.into_any()
 }
 
 fn page(app: App, page: Page) -> AnyView {

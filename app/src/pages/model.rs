@@ -74,7 +74,7 @@ fn horizons(app: App, overview: &Overview) -> AnyView {
                 });
             };
             let running = move || app.back_testing(horizon);
-            view! { <button disabled=running on:click=start>{move || if running() { "Testing…" } else { "Back-test" }}</button> }
+            view! { <button class="needs-admin" disabled=running on:click=start>{move || if running() { "Testing…" } else { "Back-test" }}</button> }
         });
         view! {
             <tr>

@@ -9,6 +9,7 @@ use citecast_shared::{
     Contrast, ContrastQuery, Decisions, Explanation, Horizon, Id, Job, Later, Map, MergeReport,
     Neighbourhood, NewList, Overview, PatentDetail, PatentNumber, Percentiles, Portfolio, ReviewEvent,
     SavedList, Shortlist, ShortlistQuery, Task,
+    access::Session,
     api::{HorizonQuery, ListQuery, PatentsQuery},
 };
 use serde::de::DeserializeOwned;
@@ -19,6 +20,19 @@ use super::{Error, Result};
 pub struct Server;
 
 impl Server {
+    pub async fn session(&self) -> Result<Session> {
+        json(self.get(&["session"])).await
+    }
+
+    /// The answer sets a cookie that no script can read, and the token is not kept.
+    pub async fn sign_in(&self, token: &str) -> Result<()> {
+        bytes(self.post(&["session"]).header("Authorization", &format!("Bearer {token}"))).await.map(drop)
+    }
+
+    pub async fn sign_out(&self) -> Result<()> {
+        bytes(Request::new("DELETE", &["session"])).await.map(drop)
+    }
+
     pub(super) async fn overview(&self) -> Result<Option<Overview>> {
         match json(self.get(&["overview"])).await {
             Err(Error::Missing(_)) => Ok(None),

@@ -9,9 +9,11 @@ mod shelf;
 use std::{sync::Arc, time::Duration};
 
 use citecast_shared::{
-    Horizon, Id, Issuer, Job, JobState, Overview, SavedList, Task, classifier::Categories,
+    Horizon, Id, Issuer, Job, JobState, Overview, SavedList, Task,
+    access::{Role, Session},
+    classifier::Categories,
 };
-use leptos::{prelude::*, task::spawn_local};
+use leptos::{ev, prelude::*, task::spawn_local};
 
 pub use remote::Remote;
 pub use reviews::Reviews;
@@ -28,6 +30,7 @@ use crate::{
 pub struct App {
     pub source: &'static Source,
     pub router: Router,
+    pub session: Remote<Session>,
     pub overview: Remote<Option<Overview>>,
     pub lists: Remote<Vec<SavedList>>,
     pub categories: Remote<Categories>,
@@ -59,6 +62,9 @@ impl App {
         let app = Self {
             source,
             router,
+            session: Remote::once(move || async move {
+                if let Some(server) = source.server() { server.session().await } else { Ok(Session::Open) }
+            }),
             overview: Remote::once(|| source.overview()),
             lists: Remote::once(|| source.lists()),
             categories: Remote::once(|| source.categories()),
@@ -70,6 +76,7 @@ impl App {
             toast,
             dark: RwSignal::new(browser::preference("theme").map_or(system_is_dark, |theme| theme == "dark")),
         };
+        app.follow_session();
         app.follow_jobs();
         Effect::new(move || {
             if source.server().is_some() && !app.reviews.unsaved.read().is_empty() {
@@ -81,6 +88,11 @@ impl App {
 
     pub fn get() -> Self {
         expect_context()
+    }
+
+    /// Only for what to offer: it is the server that refuses.
+    pub fn may(self, role: Role) -> bool {
+        self.session.get().is_none_or(|session| session.role() >= Some(role))
     }
 
     /// Reads the overview, which is there on every page that needs patents.
@@ -139,6 +151,23 @@ impl App {
         spawn_local(async move {
             let ending = work.await.map_or_else(|error| Toast::Failed(error.to_string()), Toast::Done);
             self.toast.set(Some(ending));
+        });
+    }
+
+    /// A token can be revoked, and a session can end, while the page is open.
+    fn follow_session(self) {
+        browser::every(Duration::from_secs(30), move || self.session.refresh());
+        window_event_listener(ev::focus, move |_| self.session.refresh());
+        let troubled = Memo::new(move |_| self.reviews.trouble.read().is_some());
+        Effect::watch(move || troubled.get(), move |_, _, _| self.session.refresh(), false);
+        Effect::new(move || {
+            let Some(session) = self.session.get() else { return };
+            if let Some(user) = session.user() {
+                self.reviews.reviewer.set(Some(user.name.clone()));
+            }
+            self.reviews.read_only.set_value(session.role() == Some(Role::Viewer));
+            let role = session.role().map_or("", Role::as_str);
+            let _ = document().document_element().map(|html| html.set_attribute("data-role", role));
         });
     }
 

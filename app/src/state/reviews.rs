@@ -33,6 +33,8 @@ pub struct Reviews {
     pub recount: Trigger,
     pub reviewer: RwSignal<Option<String>>,
     pub asking_name: RwSignal<bool>,
+    /// The server would refuse this user's decisions.
+    pub(super) read_only: StoredValue<bool>,
 }
 
 impl Reviews {
@@ -50,6 +52,7 @@ impl Reviews {
             recount: Trigger::new(),
             reviewer: RwSignal::new(browser::preference("reviewer")),
             asking_name: RwSignal::new(false),
+            read_only: StoredValue::new(false),
         };
         reviews.read_storage();
         window_event_listener(ev::storage, move |_| reviews.read_storage());
@@ -84,6 +87,9 @@ impl Reviews {
     }
 
     pub fn decide(self, patent: PatentNumber, change: impl FnOnce(&mut Decision)) {
+        if self.read_only.get_value() {
+            return self.toast.set(Some(Toast::Failed("A viewer cannot record decisions.".into())));
+        }
         let (before, conflict) = untrack(|| (self.decision(&patent), self.in_conflict(&patent)));
         let mut decision = before.clone();
         change(&mut decision);

@@ -31,7 +31,7 @@ pub fn chooser(page: Searching) -> AnyView {
         <div class="bar ruled">
             {select("Case", choices, move || page.case_id.get(), open)}
             <span class="spacer"></span>
-            <button on:click=move |_| asking.set(true)>{icon(icon::PLUS)}"New case"</button>
+            <button class="needs-reviewer" on:click=move |_| asking.set(true)>{icon(icon::PLUS)}"New case"</button>
         </div>
         {move || asking.get().then(|| new_case(page, asking))}
         {move || page.case.error().map(|error| status::caution(error.to_string()))}
