@@ -3,7 +3,6 @@
 use std::{
     collections::BTreeMap,
     fs,
-    io::{BufRead, BufReader},
     path::{Path, PathBuf},
     process::{Child, Command, Stdio},
     sync::LazyLock,
@@ -18,7 +17,7 @@ use reqwest::{
 };
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
-use tempfile::TempDir;
+use tempfile::{NamedTempFile, TempDir};
 use walkdir::WalkDir;
 
 use crate::fixture;
@@ -161,17 +160,19 @@ impl Site {
     }
 
     pub fn serve_with(&self, options: &[&str]) -> Server {
-        let mut command = self.command(&[&["serve", "--listen", "127.0.0.1:0"], options].concat());
+        let (mut command, log) =
+            (self.command(&[&["serve"], options].concat()), NamedTempFile::new().unwrap());
+        let process =
+            command.env("CITECAST_LISTEN", "127.0.0.1:0").stderr(log.reopen().unwrap()).spawn().unwrap();
         let client = Client::builder().no_proxy().timeout(Duration::from_secs(120)).build().unwrap();
-        let mut server =
-            Server { url: String::new(), client, process: command.stderr(Stdio::piped()).spawn().unwrap() };
-        let mut log = BufReader::new(server.process.stderr.take().unwrap()).lines().map(Result::unwrap);
-        let url = log
-            .by_ref()
-            .inspect(|line| eprintln!("{line}"))
-            .find_map(|line| line.strip_prefix("Serving on ").map(str::to_owned));
-        server.url = url.expect("the server ended before it listened");
-        thread::spawn(move || log.for_each(|line| eprintln!("{line}")));
+        let mut server = Server { url: String::new(), client, process, log };
+        let address =
+            |log: &str| Some(log.split_once("Serving on ")?.1.split_once(['\n', '"'])?.0.to_owned());
+        while address(&server.log()).is_none() {
+            assert_eq!(server.process.try_wait().unwrap(), None, "the server ended before it listened");
+            thread::sleep(Duration::from_millis(20));
+        }
+        server.url = address(&server.log()).unwrap();
         server
     }
 }
@@ -182,6 +183,7 @@ pub struct Server {
     pub url: String,
     pub client: Client,
     process: Child,
+    log: NamedTempFile,
 }
 
 impl Server {
@@ -200,6 +202,21 @@ impl Server {
 
     pub fn post<T: DeserializeOwned>(&self, path: &str, body: &impl Serialize) -> T {
         succeeded(self.request(Method::POST, path).json(body)).json().unwrap()
+    }
+
+    /// All that it has written to stderr.
+    pub fn log(&self) -> String {
+        String::from_utf8_lossy(&fs::read(&self.log).unwrap()).into_owned()
+    }
+
+    pub fn terminate(&self) {
+        assert!(Command::new("kill").arg(self.process.id().to_string()).status().unwrap().success());
+    }
+
+    /// Waits until it has ended well, and returns its log.
+    pub fn finish(&mut self) -> String {
+        assert!(self.process.wait().unwrap().success());
+        self.log()
     }
 
     /// Waits until no job is waiting or running. Newest first.
@@ -222,6 +239,7 @@ impl Drop for Server {
     fn drop(&mut self) {
         self.process.kill().ok();
         self.process.wait().ok();
+        eprint!("{}", self.log());
     }
 }
 

@@ -1,5 +1,6 @@
 //! End-to-end tests of the `citecast` binary. They are one test binary, because each would be linked apart.
 
+mod access;
 mod api;
 mod bad_input;
 mod browser;

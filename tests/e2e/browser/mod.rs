@@ -7,6 +7,7 @@ mod map;
 mod portfolio;
 mod review;
 mod search;
+mod sign_in;
 mod speed;
 mod tab;
 

@@ -99,6 +99,21 @@ impl Tab {
         self.load(&self.eval::<String>("location.href"));
     }
 
+    /// Waits until the page has loaded itself again. A script fails while that is under way.
+    pub fn reloads_after(&self, act: impl FnOnce()) {
+        self.run("window.earlier = true");
+        act();
+        let (started, is_new) = (Instant::now(), "!window.earlier && Boolean($('header'))");
+        while !self
+            .runtime
+            .block_on(self.page.evaluate_expression(is_new))
+            .is_ok_and(|is| is.value() == Some(&json!(true)))
+        {
+            assert!(started.elapsed() < PATIENCE, "the page never loaded again");
+            thread::sleep(Duration::from_millis(50));
+        }
+    }
+
     pub fn go(&self, route: &str) {
         self.run(&format!("location.hash = {}", json!(route)));
     }
