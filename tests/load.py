@@ -1,0 +1,204 @@
+#!/usr/bin/env python3
+"""Times a server's answers to many reviewers: first at rest, then while its own worker trains.
+
+    python3 tests/load.py target/release/citecast SCORED_DATA_FOLDER
+
+The folder is copied and served with sign-in. Each reviewer has a token and a shortlist of their own, a year and a
+class, and asks what the app asks: for a patent its record, neighbourhood and explanation; then a decision, and
+the shortlist again. Steps start on a schedule, however slow the last answer was. Exits with 1 if a target is missed.
+"""
+
+import argparse
+import gzip
+import http.client
+import json
+import math
+import random
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+import uuid
+from collections import defaultdict
+from concurrent.futures import ThreadPoolExecutor
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlencode
+
+TARGETS_MS = {"at rest": 50, "training": 250}
+JUDGED = ("shortlist", "neighbourhood")
+# The app asks for other people's decisions this often.
+POLL_SECONDS = 10
+
+
+class Client:
+    """Keeps its connections open, as a browser does."""
+
+    def __init__(self, address: str, token: str) -> None:
+        self.address, self.token = address, token
+        self.idle: list[http.client.HTTPConnection] = []
+
+    def send(self, path: str, body: Any = None) -> bytes:
+        try:
+            connection = self.idle.pop()
+        except IndexError:
+            connection = http.client.HTTPConnection(self.address, timeout=60)
+        headers = {
+            "authorization": f"Bearer {self.token}",
+            "accept-encoding": "gzip",
+            "content-type": "application/json",
+        }
+        method, content = ("GET", None) if body is None else ("POST", json.dumps(body).encode())
+        connection.request(method, f"/api/v1{path}", content, headers)
+        response = connection.getresponse()
+        answer = response.read()
+        self.idle.append(connection)
+        if response.status != 200:
+            raise OSError(f"{path}: {response.status}")
+        return gzip.decompress(answer) if response.getheader("content-encoding") else answer
+
+    def ask(self, path: str, body: Any = None) -> Any:
+        return json.loads(self.send(path, body))
+
+
+class Reviewer:
+    def __init__(self, client: Client, query: dict[str, Any]) -> None:
+        self.client = client
+        self.shortlist = "/shortlist?" + urlencode({"group": "true", **query})
+        self.patents = [row["patent_id"] for row in client.ask(self.shortlist)["rows"]]
+
+    def requests(self, explain: bool) -> list[tuple[float, str, str, Any]]:
+        """One step: each request's delay in seconds, its name, its path and its body."""
+        patent = self.patents.pop(0)
+        self.patents.append(patent)
+        now = datetime.now(UTC).isoformat()
+        event = {"id": uuid.uuid4().hex, "list": "desk", "patent_id": patent, "verdict": "keep", "at": now}
+        return [
+            (0, "patent", f"/patents/{patent}", None),
+            (0, "neighbourhood", f"/patents/{patent}/neighbourhood", None),
+            *([(0.06, "explanation", f"/patents/{patent}/explanation", None)] if explain else []),
+            (1, "decision", "/decisions", {"version": 1, "events": [event]}),
+            (1.05, "shortlist", self.shortlist, None),
+        ]
+
+
+def measure(reviewers: list[Reviewer], options: argparse.Namespace, chance: random.Random) -> dict[str, list[float]]:
+    """Milliseconds from when each request was due, by name. A failure is infinitely slow."""
+    schedule: list[tuple[Any, ...]] = []
+    for reviewer in reviewers:
+        start = chance.uniform(0, options.pace)
+        while start < options.seconds:
+            step = reviewer.requests(not options.no_explanations)
+            schedule += [(start + delay, reviewer.client, *request) for delay, *request in step]
+            start += options.pace * chance.uniform(0.5, 1.5)
+        first_poll = chance.uniform(0, POLL_SECONDS)
+        for poll in range(0, options.seconds, POLL_SECONDS):
+            schedule.append((first_poll + poll, reviewer.client, "all decisions", "/decisions", None))
+    times = defaultdict(list)
+
+    def timed(due: float, client: Client, name: str, path: str, body: Any) -> None:
+        try:
+            client.send(path, body)
+            times[name].append(1000 * (time.monotonic() - due))
+        except (OSError, http.client.HTTPException):
+            times[name].append(math.inf)
+
+    began = time.monotonic()
+    with ThreadPoolExecutor(4 * len(reviewers)) as pool:
+        for offset, *request in sorted(schedule, key=lambda entry: entry[0]):
+            time.sleep(max(0, began + offset - time.monotonic()))
+            pool.submit(timed, began + offset, *request)
+    return times
+
+
+def report(phase: str, times: dict[str, list[float]]) -> bool:
+    print(f"\n{phase:<16}{'requests':>9}{'errors':>8}{'median':>8}{'p99':>8}{'most':>8}  (ms)")
+    passed = True
+    for name, taken in sorted(times.items()):
+        taken.sort()
+        median, p99, most = (taken[math.ceil(share * len(taken)) - 1] for share in (0.5, 0.99, 1))
+        errors = taken.count(math.inf)
+        missed = errors > 0 or (name in JUDGED and p99 > TARGETS_MS[phase])
+        passed &= not missed
+        print(f"{name:<16}{len(taken):>9}{errors:>8}{median:>8.1f}{p99:>8.1f}{most:>8.1f}{'  MISSED' * missed}")
+    return passed
+
+
+def hire(admin: Client, count: int) -> list[Reviewer]:
+    """The shortlists are of the newest three years: whole, and in each of the commonest classes."""
+    corpus = admin.ask("/overview")["corpus"]
+    classes: list[dict[str, str]] = [{}] + [{"class": facet["name"]} for facet in corpus["classes"]]
+    queries = ({"year": year["year"], **choice} for choice in classes for year in corpus["years"][-3:])
+    reviewers: list[Reviewer] = []
+    for query in queries:
+        token = admin.ask("/tokens", {"name": f"Reviewer {len(reviewers) + 1}", "role": "reviewer"})["secret"]
+        reviewer = Reviewer(Client(admin.address, token), query)
+        reviewers += [reviewer] if reviewer.patents else []
+        if len(reviewers) == count:
+            return reviewers
+    sys.exit(f"the corpus has only {len(reviewers)} such shortlists")
+
+
+def running(admin: Client) -> list[Any]:
+    return [job for job in admin.ask("/jobs") if job["state"] in ("queued", "running")]
+
+
+def benchmark(admin: Client, options: argparse.Namespace) -> bool:
+    while running(admin):
+        time.sleep(0.5)
+    reviewers, chance = hire(admin, options.reviewers), random.Random(0)
+    admin.ask(f"/patents/{reviewers[0].patents[0]}/neighbourhood")
+    print(f"{len(reviewers)} reviewers, each deciding on a patent every {options.pace:g} s")
+    passed = report("at rest", measure(reviewers, options, chance))
+
+    # A back-test trains a model for each year that it tests.
+    admin.ask("/jobs", {"kind": "backtest", "horizon": options.horizon})
+    stages: list[str] = []
+    done = threading.Event()
+
+    def watch() -> None:
+        while not done.wait(1):
+            stages.append(next((job["stage"]["name"] for job in running(admin) if job["stage"]), "no stage"))
+
+    threading.Thread(target=watch, daemon=True).start()
+    passed &= report("training", measure(reviewers, options, chance))
+    done.set()
+    print("\nThe worker's seconds:", {stage: stages.count(stage) for stage in dict.fromkeys(stages)})
+    return passed
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("binary")
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--reviewers", type=int, default=50)
+    parser.add_argument("--pace", type=float, default=5, help="a reviewer's mean seconds on a patent")
+    parser.add_argument("--seconds", type=int, default=30, help="of each phase")
+    parser.add_argument("--horizon", type=int, default=3, help="of the back-test that trains")
+    parser.add_argument("--no-explanations", action="store_true", help="as if they were all stored")
+    options = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        citecast = [options.binary, "--data", shutil.copytree(options.data, f"{scratch}/data")]
+        token = subprocess.check_output([*citecast, "token", "create", "Admin", "--role", "admin"], text=True)
+        serve = ["serve", "--listen", "127.0.0.1:0", "--require-sign-in", "--log-level", "warn"]
+        with subprocess.Popen(citecast + serve, stderr=subprocess.PIPE, text=True) as server:
+            try:
+                assert server.stderr
+                for line in server.stderr:
+                    if line.startswith("Serving on"):
+                        break
+                    print(line, end="", file=sys.stderr)
+                else:
+                    sys.exit("the server did not start")
+                threading.Thread(target=shutil.copyfileobj, args=(server.stderr, sys.stderr), daemon=True).start()
+                passed = benchmark(Client(line.split("//")[1].strip(), token.strip()), options)
+            finally:
+                server.kill()
+    sys.exit(not passed)
+
+
+if __name__ == "__main__":
+    main()
