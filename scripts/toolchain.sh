@@ -93,3 +93,10 @@ build_app() {
     step "wasm-bindgen" fetch_wasm_bindgen
     step "Build the app" trunk_build
 }
+
+# The binary with the app inside. The argument is a feature, such as cuda, or empty.
+build_citecast() {
+    build_app
+    # `--workspace --examples` selects the dependency features that the tests do, so both share one build.
+    step "Build citecast" cargo build --release --locked --workspace --examples --bin citecast ${1:+--features "citecast/$1"}
+}

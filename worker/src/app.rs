@@ -1,13 +1,11 @@
-//! The browser app's files, built by Trunk into `dist/` and embedded in the binary.
+//! The browser app's files, embedded in the binary.
 
 use rust_embed::{Embed, EmbeddedFile};
 
 use crate::error::{Error, Result};
 
-#[derive(Embed)]
-#[folder = "../dist"]
-#[allow_missing = true]
-pub struct App;
+// `struct App`, which embeds the folder that the build script chose.
+include!(concat!(env!("OUT_DIR"), "/app.rs"));
 
 impl App {
     /// For a file that every build of the app has.
