@@ -31,7 +31,8 @@ enum Format {
 impl Logging {
     pub fn start(self) {
         // A closed stderr is no reason to lose the work.
-        let lines = fmt::layer().with_writer(stderr).with_target(false).log_internal_errors(false);
+        let lines =
+            fmt::layer().with_writer(stderr).with_ansi(false).with_target(false).log_internal_errors(false);
         let lines = match FORMAT.get_or_init(|| self.log_format) {
             Format::Text => lines.boxed(),
             Format::Json => lines.json().flatten_event(true).boxed(),
