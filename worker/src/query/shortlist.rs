@@ -19,7 +19,11 @@ impl Release {
     pub const TOP: u32 = 25;
 
     /// With the decisions of the list that it was drawn from.
-    pub fn shortlist(&self, query: &ShortlistQuery, progress: &Progress) -> Result<(Shortlist, ReviewLog)> {
+    pub fn shortlist(
+        &self,
+        query: &ShortlistQuery,
+        progress: &Progress,
+    ) -> Result<(Shortlist, Arc<ReviewLog>)> {
         let (members, categories, log) = self.behind(query)?;
         let page = match &*members {
             Members::Frozen(entries) => query.select(&**entries, &categories, &log).page(),
@@ -58,7 +62,11 @@ impl Release {
     }
 
     /// The patents on every page of `query`, each followed by its near-identical filings.
-    pub fn entries(&self, query: &ShortlistQuery, progress: &Progress) -> Result<(Vec<Entry>, ReviewLog)> {
+    pub fn entries(
+        &self,
+        query: &ShortlistQuery,
+        progress: &Progress,
+    ) -> Result<(Vec<Entry>, Arc<ReviewLog>)> {
         let most = SavedList::MAX_PATENTS;
         let all_pages = ShortlistQuery { offset: 0, limit: Some(most + 1), ..query.clone() };
         let (shortlist, log) = self.shortlist(&all_pages, progress)?;
@@ -100,7 +108,7 @@ impl Release {
     }
 
     /// What `query` selects from, and by.
-    fn behind(&self, query: &ShortlistQuery) -> Result<(Arc<Members>, Categories, ReviewLog)> {
+    fn behind(&self, query: &ShortlistQuery) -> Result<(Arc<Members>, Categories, Arc<ReviewLog>)> {
         let list = list_of(query);
         let categories = categories_to_filter(self.store(), query.category.as_deref())?;
         Ok((self.members(&list)?, categories, self.store().review_log(&list)?))

@@ -67,6 +67,7 @@ pub struct Store {
     queue: Arc<OnceCell<jobs::Queue>>,
     /// Set in a job's own clone, which can publish only while the job is its worker's.
     lease: Option<jobs::Lease>,
+    logs: reviews::Logs,
     runtime: Arc<Runtime>,
     /// Whose journals it reads and writes.
     owner: Option<Arc<str>>,
@@ -97,6 +98,7 @@ impl Store {
             objects,
             queue: Arc::default(),
             lease: None,
+            logs: Default::default(),
             runtime: Arc::new(runtime),
             owner: None,
         })
