@@ -1,9 +1,9 @@
 //! The app's benchmark. It prints and never fails on a time; `docs/app.md` has the command.
 
-use std::{env, fs, io::Write, time::Instant};
+use std::{env, fs, time::Instant};
 
 use citecast_shared::Shortlist;
-use flate2::{Compression, write::GzEncoder};
+
 use reqwest::blocking::Client;
 
 use super::tab::{Tab, WEBGL2};
@@ -31,12 +31,11 @@ fn speed() {
         started.elapsed().as_secs_f64() * 1e3
     };
 
-    let mut gzip = GzEncoder::new(Vec::new(), Compression::default());
-    gzip.write_all(&fetch("citecast-app_bg.wasm")).unwrap();
-    println!("wasm, gzipped: {:.2} MB", gzip.finish().unwrap().len() as f64 / 1e6);
+    let wasm = succeeded(client.get(format!("{url}/citecast-app_bg.wasm")).header("accept-encoding", "gzip"));
+    println!("wasm, gzipped: {:.2} MB", wasm.bytes().unwrap().len() as f64 / 1e6);
     for query in ["", "all_years=true", "all_years=true&sort=title", "all_years=true&text=data+network"] {
         let times = (0..5).map(|_| time(format!("shortlist?group=true&{query}")));
-        println!("a page of the shortlist, {query:?}: {:.0} ms", median(times));
+        println!("a page of the shortlist, {query:?}: {:.1} ms", median(times));
     }
     // Explanations are stored, so these are fresh only on the first run over a data folder.
     let last: Shortlist = serde_json::from_slice(&fetch("api/v1/shortlist?reverse=true&limit=15")).unwrap();

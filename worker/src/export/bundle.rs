@@ -1,6 +1,6 @@
 //! The app and one list's patents in a single HTML file that makes no request.
 
-use std::{cmp::Reverse, io::Write};
+use std::cmp::Reverse;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use chrono::Utc;
@@ -8,10 +8,10 @@ use citecast_shared::{
     Bundle, Contrast, ContrastQuery, Decisions, Entry, Explanation, Id, ListSource, NewList, Overview,
     SavedList, ShortlistQuery, Version,
 };
-use flate2::{Compression, write::GzEncoder};
+use flate2::Compression;
 
 use crate::{
-    app::App,
+    app::{App, gzip},
     error::{Error, Result},
     progress::Progress,
     query::{Release, search::classifiers::categories, summarise},
@@ -125,15 +125,10 @@ fn page(bundle: &Bundle, decisions: &Decisions) -> Result<String> {
         decisions_id = Decisions::ELEMENT,
         decisions = serde_json::to_string(decisions).map_err(Error::artefact)?.replace('<', "\\u003c"),
         bundle_id = Bundle::ELEMENT,
-        bundle = pack(&serde_json::to_vec(bundle).map_err(Error::artefact)?)?,
-        wasm = pack(&App::file("citecast-app_bg.wasm")?.data)?,
+        bundle = BASE64_STANDARD
+            .encode(gzip(&serde_json::to_vec(bundle).map_err(Error::artefact)?, Compression::default())),
+        wasm = BASE64_STANDARD.encode(App::gzipped_wasm()?),
         bindings = script("citecast-app.js")?,
         start = script("start.js")?,
     ))
-}
-
-fn pack(content: &[u8]) -> Result<String> {
-    let mut gzip = GzEncoder::new(Vec::new(), Compression::default());
-    gzip.write_all(content)?;
-    Ok(BASE64_STANDARD.encode(gzip.finish()?))
 }

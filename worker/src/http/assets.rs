@@ -3,7 +3,7 @@
 use axum::{
     http::{
         HeaderMap, StatusCode, Uri,
-        header::{CACHE_CONTROL, CONTENT_TYPE, ETAG, IF_NONE_MATCH},
+        header::{ACCEPT_ENCODING, CACHE_CONTROL, CONTENT_ENCODING, CONTENT_TYPE, ETAG, IF_NONE_MATCH, VARY},
     },
     response::{Html, IntoResponse, Response},
 };
@@ -24,6 +24,13 @@ pub async fn file(uri: Uri, request: HeaderMap) -> Response {
         [(ETAG, tag.as_str()), (CACHE_CONTROL, "no-cache"), (CONTENT_TYPE, file.metadata.mimetype())];
     if request.get(IF_NONE_MATCH).is_some_and(|known| *known == tag) {
         return (StatusCode::NOT_MODIFIED, headers).into_response();
+    }
+    let encodings = request.get(ACCEPT_ENCODING).and_then(|value| value.to_str().ok()).unwrap_or_default();
+    if name == App::WASM
+        && encodings.split(',').any(|encoding| encoding.trim() == "gzip")
+        && let Ok(packed) = App::gzipped_wasm()
+    {
+        return (headers, [(CONTENT_ENCODING, "gzip"), (VARY, "accept-encoding")], packed).into_response();
     }
     (headers, file.data).into_response()
 }

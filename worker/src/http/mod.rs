@@ -76,6 +76,7 @@ impl Server {
 
 /// Returns after Ctrl-C or SIGTERM, once the open requests have been answered or a second signal has come.
 pub fn serve(Listener { socket, sign_in }: Listener, live: Arc<Live>, jobs: Arc<Jobs>) -> Result<()> {
+    std::thread::spawn(crate::app::App::gzipped_wasm);
     let (address, notes) = (socket.local_addr()?, Progress::on_stderr());
     if sign_in && !live.store.tokens()?.iter().any(|token| token.is_valid(Utc::now())) {
         notes.note(
