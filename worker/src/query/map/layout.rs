@@ -16,19 +16,21 @@ use crate::query::evenly;
 const LANDMARKS: usize = 3000;
 const BLOCK: usize = 96;
 const NEIGHBOURS: usize = 6;
-const PUSHES_PER_PULL: usize = 2;
+const PUSHES_PER_PULL: usize = 5;
 const EPOCHS: usize = 150;
-/// The share of points at each edge that lie so far out that they are moved in, to leave room for the rest.
-const STRAYS: f32 = 0.002;
+
 const LONGEST_STEP: f32 = 4.0;
 /// How far a point strays from its place among the landmarks, so that equal texts do not hide each other.
-const SCATTER: f32 = 0.35;
+const SCATTER: f32 = 0.1;
+/// The squared distance within which landmarks count as one place.
+const NEAR: f32 = 0.3;
 
-/// In the unit square. The same vectors give the same points.
-pub(super) fn lay_out(vectors: &[&[f32]]) -> Vec<Point> {
+/// For each vector its place, and that of the landmark which it is most like, in the unit square. The same
+/// vectors give the same places.
+pub(super) fn lay_out(vectors: &[&[f32]]) -> Vec<[Point; 2]> {
     let landmarks: Vec<_> = evenly(vectors, LANDMARKS).copied().collect();
     if landmarks.len() < 2 {
-        return vec![[0.5; 2]; landmarks.len()];
+        return vec![[[0.5; 2]; 2]; landmarks.len()];
     }
     let (columns, mut random) = (columns(&landmarks), ChaCha8Rng::seed_from_u64(0));
     // Few points get few neighbours, or all would be pulled into one heap.
@@ -37,15 +39,19 @@ pub(super) fn lay_out(vectors: &[&[f32]]) -> Vec<Point> {
     let links = links.into_iter().enumerate().flat_map(|(a, closest)| {
         closest.into_iter().filter(move |&b| b != a).take(neighbours).map(move |b| (a, b))
     });
-    let mut points = settle(landmarks.len(), &links.collect::<Vec<_>>(), &mut random);
+    let settled = settle(landmarks.len(), &links.collect::<Vec<_>>(), &mut random);
+    let mut places: Vec<_> = settled.iter().map(|&point| [point; 2]).collect();
     if vectors.len() > landmarks.len() {
-        points = closest(vectors, &columns, |closest| among(closest.map(|(_, landmark)| points[landmark])));
-        for value in points.as_flattened_mut() {
+        places = closest(vectors, &columns, |closest| {
+            let around = closest.map(|(_, landmark)| settled[landmark]);
+            [among(around), around[0]]
+        });
+        for value in places.iter_mut().flat_map(|[own, _]| own) {
             *value += SCATTER * (random.random::<f32>() - random.random::<f32>());
         }
     }
-    fit_unit_square(&mut points);
-    points
+    fit_unit_square(places.as_flattened_mut());
+    places
 }
 
 fn settle(count: usize, links: &[(usize, usize)], random: &mut ChaCha8Rng) -> Vec<Point> {
@@ -112,7 +118,7 @@ fn closest<T: Send>(
 fn among(places: [Point; NEIGHBOURS + 1]) -> Point {
     (0..2).fold(places[0], |point, _| {
         let weights: [f32; NEIGHBOURS + 1] = std::array::from_fn(|rank| {
-            1.0 / ((rank + 2) as f32 * (1.0 + squared_distance(point, places[rank])))
+            1.0 / ((rank + 2) as f32 * (1.0 + squared_distance(point, places[rank]) / NEAR).powi(2))
         });
         let total: f32 = weights.iter().sum();
         [0, 1].map(|axis| {
@@ -122,13 +128,12 @@ fn among(places: [Point; NEIGHBOURS + 1]) -> Point {
 }
 
 fn fit_unit_square(points: &mut [Point]) {
-    let strays = (points.len() as f32 * STRAYS) as usize;
     for axis in 0..2 {
-        let mut values: Vec<_> = points.iter().map(|point| point[axis]).collect();
-        values.sort_by(f32::total_cmp);
-        let [low, .., high] = values[strays..values.len() - strays] else { return points.fill([0.5; 2]) };
+        let (low, high) = points
+            .iter()
+            .fold((f32::MAX, f32::MIN), |(low, high), at| (low.min(at[axis]), high.max(at[axis])));
         for point in points.iter_mut() {
-            point[axis] = ((point[axis] - low) / (high - low).max(f32::EPSILON)).clamp(0.0, 1.0);
+            point[axis] = (point[axis] - low) / (high - low).max(f32::EPSILON);
         }
     }
 }
@@ -145,8 +150,8 @@ mod tests {
             let values = (0..count * 16)
                 .map(|n| f32::from(n % 16 == subject(n / 16)) + random.random_range(-0.1..0.1));
             let points = lay_out(&values.collect::<Vec<f32>>().chunks(16).collect::<Vec<_>>());
-            for (a, &point) in points.iter().enumerate().step_by(count / 120) {
-                let distance = |&b: &usize| squared_distance(point, points[b]);
+            for (a, &[point, _]) in points.iter().enumerate().step_by(count / 120) {
+                let distance = |&b: &usize| squared_distance(point, points[b][0]);
                 let closest =
                     (0..count).filter(|&b| b != a).min_by(|x, y| distance(x).total_cmp(&distance(y)));
                 assert_eq!(subject(closest.unwrap()), subject(a), "{a} of {count}");
@@ -156,7 +161,7 @@ mod tests {
 
     #[test]
     fn none_or_one_has_a_layout() {
-        assert_eq!(lay_out(&[&[1.0, 0.0]]), [[0.5, 0.5]]);
+        assert_eq!(lay_out(&[&[1.0, 0.0]]), [[[0.5, 0.5]; 2]]);
         assert!(lay_out(&[]).is_empty());
     }
 }

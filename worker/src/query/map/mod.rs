@@ -34,9 +34,12 @@ impl Release {
         let mut rows: Vec<_> = ranked.iter().map(|&(row, _)| row).collect();
         rows.sort_unstable();
         let layout = self.maps.get(rows.clone(), || {
-            let points = layout::lay_out(&Vec::from_iter(rows.iter().map(|&row| inputs.vectors().row(row))));
+            let places = layout::lay_out(&Vec::from_iter(rows.iter().map(|&row| inputs.vectors().row(row))));
             let titles: Vec<_> = rows.iter().map(|&row| corpus.patent(row).title.as_str()).collect();
-            let (topics, memberships) = topics::find(&points, &titles);
+            // A patent shares its landmark's topic, so that borders follow the subjects and not straight lines.
+            let (points, landmarks): (Vec<_>, Vec<_>) =
+                places.into_iter().map(|[own, landmark]| (own, landmark)).unzip();
+            let (topics, memberships) = topics::find(&landmarks, &titles);
             Ok(Layout { points, memberships, topics })
         })?;
         let point = |&(row, percentile): &(Row, Option<f32>)| {

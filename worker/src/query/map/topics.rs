@@ -15,19 +15,23 @@ const ROUNDS: usize = 25;
 /// The topics of a larger map are found in a sample of this size.
 const SAMPLE: usize = 12_000;
 /// Words of patent titles that name no subject, in the singular.
-const FILLER: &str = "and apparatus apparatuse based between device during for from having into method same system \
-                      technique the their thereof through use using via with within";
+const FILLER: &str = "and apparatus apparatuse based between device during for from having into medium method \
+                      readable same system technique the their thereof through transitory use using via with within";
 
 /// The topics, largest first, and each point's position among them.
 pub(super) fn find(points: &[Point], titles: &[&str]) -> (Vec<Topic>, Vec<u8>) {
     let sample: Vec<_> = evenly(points, SAMPLE).copied().collect();
     let titles: Vec<_> = evenly(titles, SAMPLE).copied().collect();
-    let mut regions = regions(&sample);
-    regions.sort_by_key(|members| Reverse(members.len()));
+    let regions = regions(&sample);
     let centres: Vec<_> = regions.iter().map(|members| centre(&sample, members)).collect();
-    let memberships = points.iter().map(|&point| closest(&centres, point).0 as u8).collect();
+    let closest: Vec<_> = points.iter().map(|&point| closest(&centres, point).0).collect();
+    let mut order: Vec<_> = (0..regions.len()).collect();
+    order.sort_by_cached_key(|region| Reverse(closest.iter().filter(|&own| own == region).count()));
+    let memberships =
+        closest.iter().map(|own| order.iter().take_while(|&region| region != own).count() as u8).collect();
     let everywhere = count_words(titles.iter().copied());
-    let topics = regions.iter().zip(centres).map(|(members, [x, y])| {
+    let topics = order.iter().map(|&region| {
+        let (members, [x, y]) = (&regions[region], centres[region]);
         // Common here, and mostly here.
         let weight = |(stem, &(count, _)): (&String, &(usize, String))| {
             (count * count) as f32 / (everywhere[stem].0 + 2) as f32
@@ -35,6 +39,8 @@ pub(super) fn find(points: &[Point], titles: &[&str]) -> (Vec<Topic>, Vec<u8>) {
         let here = count_words(members.iter().map(|&member| titles[member]));
         let mut words: Vec<_> = here.iter().collect();
         words.sort_by(|&a, &b| weight(b).total_cmp(&weight(a)));
+        // `image` and `imaging` say one thing.
+        words.dedup_by(|a, b| a.0.chars().take(4).eq(b.0.chars().take(4)));
         let label: Vec<_> = words.into_iter().take(2).map(|(_, (_, word))| word.as_str()).collect();
 
         Topic { label: phrase(&label, members.iter().map(|&member| titles[member])), x, y }
