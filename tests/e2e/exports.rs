@@ -104,3 +104,24 @@ fn ready_made_vectors_stand_in_for_the_encoder() {
     let row = |node: &serde_json::Value| patents.iter().position(|p| node["patent_id"] == p.number.as_str());
     assert!(nodes.len() > 5 && nodes.iter().all(|node| row(node).unwrap() % 7 == 0));
 }
+
+#[test]
+fn undated_totals_give_no_outcome_within_a_window() {
+    let site = Site::empty();
+    let patent = |row: &_| CORPUS.patent(*row);
+    let table = Sheet::of(
+        &Vec::from_iter(CORPUS.rows()),
+        &[
+            ("number", &|row| (&patent(row).number).into()),
+            ("granted", &|row| patent(row).granted.into()),
+            ("title", &|row| patent(row).title.as_str().into()),
+            ("cited by", &|&row| CORPUS.citations(row).len().into()),
+        ],
+    );
+    fs::write(site.path("totals.csv"), table.to_csv()).unwrap();
+    site.ok(&["run", "totals.csv"]);
+    let rows = site.json(&["shortlist", "--year", "2015"]);
+    let rows = rows.as_array().unwrap();
+    assert!(rows.iter().all(|row| row["score"].is_number() && row["highly_cited"].is_null()));
+    assert!(rows.iter().any(|row| row["citations_so_far"].as_u64() > Some(0)));
+}

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use citecast_corpus::{Outcomes, Row, Window};
+use citecast_corpus::Row;
 use citecast_shared::{CohortRule, Contrast, ContrastQuery, EvidenceGroup};
 
 use super::Release;
@@ -19,13 +19,10 @@ impl Release {
 
     fn find_contrast(&self, query: &ContrastQuery, progress: &Progress) -> Result<Option<Contrast>> {
         let (corpus, horizon) = (self.corpus(), query.horizon);
-        if self.model().require(horizon).is_err() {
+        let outcomes = self.outcomes().get(horizon.index()).or(self.outcomes().first());
+        let Some(outcomes) = outcomes.filter(|_| self.model().require(horizon).is_ok()) else {
             return Ok(None);
-        }
-        let labelling = self.pipeline.recipe.settings.labelling();
-        let totals =
-            self.model().card().retrospective.then(|| Outcomes::of(corpus, labelling, Window::Total));
-        let outcomes = totals.as_ref().unwrap_or_else(|| &self.outcomes()[horizon.index()]);
+        };
 
         let mut years = self.pipeline.stored.years();
         years.retain(|(_, rows)| {
@@ -34,7 +31,7 @@ impl Release {
         years.sort_by_key(|&(year, _)| query.distance(year, None));
         let class_of = |row: Row| corpus.patent(row).class();
         // A class that no closed year has is compared with a whole year.
-        let passes = [labelling.cohort == CohortRule::Class, false];
+        let passes = [self.pipeline.recipe.settings.cohort == CohortRule::Class, false];
         let found = passes
             .into_iter()
             .flat_map(|by_class| years.iter().map(move |year| (by_class, year)))

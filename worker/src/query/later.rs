@@ -6,7 +6,7 @@ use chrono::NaiveDate;
 use citecast_corpus::{Citation, Row};
 use citecast_shared::{Later, Node, PatentNumber};
 
-use super::{Release, peers::Peers, portfolio::CLOSEST};
+use super::{Release, portfolio::CLOSEST};
 use crate::{error::Result, progress::Progress};
 
 /// Of each kind: as many as can be drawn beside a neighbourhood.
@@ -67,7 +67,7 @@ impl Release {
             citations: self.corpus().citations_so_far(row).unwrap_or(0),
             expected_citations: *usual
                 .entry(patent.granted)
-                .or_insert_with(|| Peers::of(self.corpus(), patent.granted, None).mean()),
+                .or_insert_with(|| self.peers().around(patent.granted, None).mean()),
         }
     }
 }

@@ -18,7 +18,7 @@ mod shortlist;
 
 use std::sync::OnceLock;
 
-use citecast_corpus::{Corpus, Outcomes, Row};
+use citecast_corpus::{Corpus, Outcomes, Row, Supports, Window};
 use citecast_device::Selected;
 use citecast_forecast::{Model, Prospect, Score};
 use citecast_shared::{Catalogue, Contrast, ContrastQuery, CorpusSummary, Horizon, Id, PatentNumber};
@@ -46,9 +46,10 @@ pub struct Release {
     /// By row.
     scores: Vec<Score>,
     summary: OnceLock<CorpusSummary>,
-    outcomes: OnceLock<[Outcomes; 3]>,
+    outcomes: OnceLock<Vec<Outcomes>>,
     groups: OnceLock<Vec<u32>>,
     outlook: OnceLock<Vec<Prospect>>,
+    peers: OnceLock<peers::Census>,
     catalogue: Catalogue,
     members: Recent<Id, lists::Members, 16>,
     contrasts: Recent<ContrastQuery, Option<Contrast>, 256>,
@@ -65,7 +66,8 @@ impl Release {
         let edition = pipeline.edition();
         let trained = pipeline.serving_model(progress)?;
         let scores = pipeline.scores(&trained, &pipeline.stored.years(), progress)?;
-        let (summary, outcomes, groups, outlook, catalogue, members, contrasts, maps) = Default::default();
+        let (summary, outcomes, groups, outlook, peers, catalogue, members, contrasts, maps) =
+            Default::default();
         Ok(Self {
             pipeline,
             edition,
@@ -75,6 +77,7 @@ impl Release {
             outcomes,
             groups,
             outlook,
+            peers,
             catalogue,
             members,
             contrasts,
@@ -122,10 +125,22 @@ impl Release {
         self.corpus().row(number).ok_or_else(|| Error::UnknownPatent(number.clone()))
     }
 
-    fn outcomes(&self) -> &[Outcomes; 3] {
-        let labelling = self.pipeline.recipe.settings.labelling();
-        self.outcomes
-            .get_or_init(|| Horizon::ALL.map(|horizon| Outcomes::new(self.corpus(), labelling, horizon)))
+    /// One for each horizon if citations have dates. Undated totals give one, which fills no window, and
+    /// a corpus without a cohort gives none.
+    fn outcomes(&self) -> &[Outcomes] {
+        self.outcomes.get_or_init(|| {
+            let windows = match self.corpus().supports() {
+                Supports::DatedForecast => Horizon::ALL.map(Window::FromGrant).into(),
+                Supports::RetrospectiveForecast => vec![Window::Total],
+                Supports::ExploringOnly => Vec::new(),
+            };
+            let labelling = self.pipeline.recipe.settings.labelling();
+            windows.into_iter().map(|window| Outcomes::of(self.corpus(), labelling, window)).collect()
+        })
+    }
+
+    fn peers(&self) -> &peers::Census {
+        self.peers.get_or_init(|| peers::Census::of(self.corpus()))
     }
 }
 

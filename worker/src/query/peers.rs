@@ -13,18 +13,34 @@ const FEWEST_CITED_PEERS: u32 = 10;
 /// How many of the patents of one age have each number of citations.
 pub(super) struct Peers(BTreeMap<u32, u32>);
 
-impl Peers {
-    /// Only those of one primary CPC `subclass`, if it is given.
-    pub fn of(corpus: &Corpus, granted: NaiveDate, subclass: Option<&str>) -> Self {
-        let mut counts = BTreeMap::new();
-        let rows = corpus.granted_in(granted - PEER_SPAN..granted + PEER_SPAN);
-        let rows = rows.filter(|&row| subclass.is_none() || corpus.patent(row).subclass() == subclass);
-        for citations in rows.filter_map(|row| corpus.citations_so_far(row)) {
-            *counts.entry(citations).or_default() += 1;
+/// For each primary CPC subclass, and for all together: the patents by grant day and number of citations.
+pub(super) struct Census(BTreeMap<Option<String>, BTreeMap<(NaiveDate, u32), u32>>);
+
+impl Census {
+    pub fn of(corpus: &Corpus) -> Self {
+        let mut counts = BTreeMap::<_, BTreeMap<_, _>>::new();
+        for (row, patent) in corpus.rows().zip(corpus.patents()) {
+            let Some(citations) = corpus.citations_so_far(row) else { continue };
+            for subclass in [None].into_iter().chain(patent.subclass().map(Some)) {
+                *counts.entry(subclass).or_default().entry((patent.granted, citations)).or_default() += 1;
+            }
         }
-        Self(counts)
+        Self(counts.into_iter().map(|(subclass, counts)| (subclass.map(str::to_owned), counts)).collect())
     }
 
+    /// Only those of one `subclass`, if it is given.
+    pub fn around(&self, granted: NaiveDate, subclass: Option<&str>) -> Peers {
+        let (mut peers, days) = (BTreeMap::new(), (granted - PEER_SPAN, 0)..(granted + PEER_SPAN, 0));
+        if let Some(counts) = self.0.get(&subclass.map(str::to_owned)) {
+            for (&(_, citations), patents) in counts.range(days) {
+                *peers.entry(citations).or_insert(0) += patents;
+            }
+        }
+        Peers(peers)
+    }
+}
+
+impl Peers {
     fn count(&self, citations: impl RangeBounds<u32>) -> u32 {
         self.0.range(citations).map(|(_, patents)| patents).sum()
     }

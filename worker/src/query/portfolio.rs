@@ -51,7 +51,7 @@ impl Release {
             for subclass in [None, patent.subclass()] {
                 peers
                     .entry((patent.granted, subclass))
-                    .or_insert_with(|| Peers::of(corpus, patent.granted, subclass));
+                    .or_insert_with(|| self.peers().around(patent.granted, subclass));
             }
         }
         let standings = |by_class: bool| {
