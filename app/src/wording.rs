@@ -147,6 +147,8 @@ pub fn track_record(record: &TrackRecord, percentile: f32) -> String {
 }
 
 pub const CHANCE: &str = "In its back-test, this ranking could not be told apart from chance.";
+pub const RETROSPECTIVE: &str =
+    "This model learned from undated citation totals, which were not known on its date.";
 pub const FITTED: &str =
     "The model learned from this patent’s citations, so its score is a fit, not a forecast.";
 

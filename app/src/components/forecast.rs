@@ -23,6 +23,7 @@ pub fn forecast(patent: &PatentDetail, horizon: Horizon) -> AnyView {
             {outcome.map_or_else(|| expected(forecast, overview), |outcome| happened(outcome, forecast))}
             {reason.filter(|_| forecast.probability.is_none()).map(|reason| caution(format!("Uncalibrated. {reason}")))}
             {patent.in_training.then(|| caution(wording::FITTED))}
+            {(overview.model.retrospective && overview.track_records.is_empty()).then(|| caution(wording::RETROSPECTIVE))}
             <h3>"Track record"</h3>
             {track_record(app, forecast)}
             <h3>"Why"</h3>

@@ -103,7 +103,7 @@ fn row(app: App, holding: &Holding, columns: Columns) -> AnyView {
         view! { <td class="standing" hidden=!shown>{rank}</td> }
     };
     let fee = match holding.next_fee(browser::today()) {
-        Some(fee) => view! { <span class:warning=due_soon(holding)>{day(fee.due)}</span><div class="facts">"Grace ends "{day(fee.grace_ends)}</div> }.into_any(),
+        Some(fee) => view! { <span class:warning=due_soon(holding)>{day(fee.due)}</span><div class="facts">{if fee.due < browser::today() { "In grace until " } else { "Grace ends " }}{day(fee.grace_ends)}</div> }.into_any(),
         None => faint(if holding.is_dead() { "Not in force" } else { "None" }),
     };
     view! {

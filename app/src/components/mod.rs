@@ -10,6 +10,7 @@ pub mod forecast;
 pub mod header;
 pub mod holdings;
 pub mod icon;
+pub mod jobs;
 pub mod pager;
 pub mod patent;
 pub mod save_list;

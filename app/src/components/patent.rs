@@ -15,7 +15,7 @@ pub fn heading(patent: &PatentDetail, actions: AnyView) -> AnyView {
     let document = (!App::get().invented()).then(|| {
         view! {
             <a class="screen-only" href=wording::document_url(&patent.patent_id) target="_blank" rel="noreferrer" title="Opens Google Patents">
-                {icon(icon::OUTSIDE)}"Full document"
+                {icon(icon::OUTSIDE)}"Full text"
             </a>
         }
     });

@@ -11,7 +11,7 @@ use crate::{
         status::{self, caution},
     },
     state::App,
-    wording::{count, counted, day},
+    wording::{RETROSPECTIVE, count, counted, day},
 };
 
 pub(super) fn model() -> AnyView {
@@ -23,10 +23,12 @@ pub(super) fn model() -> AnyView {
                 return view! { <section class="card">{status::empty("There is no forecast", reason)}</section> }.into_any();
             }
             let records = overview.track_records.iter().map(back_test);
+            let can_test = overview.model.horizons.iter().any(is_testable);
             let untested = overview.track_records.is_empty().then(|| {
                 let advice = move || match Horizon::ALL.into_iter().any(|horizon| app.back_testing(horizon)) {
                     _ if app.invented() => "A back-test on invented patents would say nothing about real ones. Load your own to get one.",
                     true => "One is running, and will appear here. Until then the accuracy is unknown.",
+                    false if can_test => "Until one has run, the accuracy is unknown.",
                     false => "It needs grants whose windows have closed. Until one has run, the accuracy is unknown.",
                 };
                 view! { <section class="card">{status::empty("No back-test", advice)}</section> }
@@ -44,11 +46,15 @@ pub(super) fn model() -> AnyView {
         <div class="page-head">
             <div>
                 <h1>"Model"</h1>
-                <p class="faint">"Each forecast uses only what was known on the day of grant. Each tested year is scored by a model dated 1 January of that year."</p>
+                <p class="faint">"A forecast reads only what was known on the day of grant. Each tested year is scored by a model dated 1 January of that year."</p>
             </div>
         </div>
         {content}
     })
+}
+
+fn is_testable(card: &HorizonCard) -> bool {
+    card.closed_windows > 0 && card.status != HorizonStatus::Unavailable
 }
 
 fn horizons(app: App, overview: &Overview) -> AnyView {
@@ -59,10 +65,13 @@ fn horizons(app: App, overview: &Overview) -> AnyView {
             HorizonStatus::Unavailable => ("chip", "Unavailable"),
         };
         let chances = || {
-            format!("Scores come with chances, fitted on {}.", counted(card.closed_windows, "closed window"))
+            format!(
+                "Scores come with chances, fitted on what became of {}.",
+                counted(card.closed_windows, "patent")
+            )
         };
         let horizon = card.horizon;
-        let testable = card.closed_windows > 0
+        let testable = is_testable(card)
             && !overview.corpus.invented
             && overview.track_records.iter().all(|record| record.horizon != horizon);
         let test = app.source.server().filter(|_| testable).map(|server| {
@@ -101,7 +110,14 @@ fn about(Overview { model, corpus, encoder, .. }: &Overview) -> AnyView {
     };
     let facts = [
         ("Model", model.name.clone()),
-        ("Dated", format!("{}; it learned from nothing later", day(model.dated))),
+        (
+            "Dated",
+            format!(
+                "{}; it learned from {} later",
+                day(model.dated),
+                if model.retrospective { "no patent granted" } else { "nothing" }
+            ),
+        ),
         ("Trained on", counted(model.training_patents, "patent")),
         ("Highly cited", format!("The most cited tenth of a {cohort}, with at least one citation")),
         ("Text encoder", encoder.clone()),
@@ -124,8 +140,8 @@ fn about(Overview { model, corpus, encoder, .. }: &Overview) -> AnyView {
             format!("{held}; the data ends {}", day(corpus.observed_until))
         }),
     ];
-    let retrospective = "This model learned from undated citation totals, which were not known on its date.";
-    view! { <section class="card"><h2>"This model"</h2>{model.retrospective.then(|| caution(retrospective))}{definitions(facts)}</section> }
+
+    view! { <section class="card"><h2>"This model"</h2>{model.retrospective.then(|| caution(RETROSPECTIVE))}{definitions(facts)}</section> }
         .into_any()
 }
 

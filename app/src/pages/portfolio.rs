@@ -31,12 +31,13 @@ pub(super) fn portfolio() -> AnyView {
             {unscored.flatten().filter(|_| !app.forecasts()).map(caution)}
             {(uncounted > 0).then(|| caution(format!("Citations are unknown, not zero, for {}.", counted(uncounted, "patent"))))}
             {tiles(&portfolio, app.forecasts())}
+            {(app.forecasts() && !app.dates_citations()).then(|| view! { <p class="faint">"There is no outlook, because the data does not date its citations."</p> })}
             {missing(&portfolio.missing)}
             {move || holdings(app, &shown.holdings)}
-            <div class="halves">
+            <div class="halves charts">
                 {standings("By grant year", "all patents of that age", &portfolio.years)}
-                {competitors(&portfolio.competitors)}
                 {standings("By class", "its class at that age", &portfolio.classes[..portfolio.classes.len().min(MOST_CLASSES)])}
+                {competitors(&portfolio.competitors)}
                 {statuses(&portfolio.holdings)}
             </div>
         }

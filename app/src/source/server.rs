@@ -8,7 +8,7 @@ use std::time::Duration;
 use citecast_shared::{
     Contrast, ContrastQuery, Decisions, Explanation, Horizon, Id, Job, Later, Map, MergeReport,
     Neighbourhood, NewList, Overview, PatentDetail, PatentNumber, Percentiles, Portfolio, ReviewEvent,
-    SavedList, Shortlist, ShortlistQuery, Task,
+    SavedList, Shortlist, ShortlistQuery, Task, Worker,
     access::Session,
     api::{HorizonQuery, ListQuery, PatentsQuery},
 };
@@ -101,6 +101,10 @@ impl Server {
 
     pub async fn jobs(&self) -> Result<Vec<Job>> {
         json(self.get(&["jobs"])).await
+    }
+
+    pub async fn workers(&self) -> Result<Vec<Worker>> {
+        json(self.get(&["workers"])).await
     }
 
     pub async fn start(&self, task: &Task) -> Result<Job> {

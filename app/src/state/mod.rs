@@ -9,7 +9,7 @@ mod shelf;
 use std::{sync::Arc, time::Duration};
 
 use citecast_shared::{
-    Horizon, Id, Issuer, Job, JobState, Overview, SavedList, Task,
+    Horizon, Id, Issuer, Job, Overview, SavedList, Task,
     access::{Role, Session},
     classifier::Categories,
 };
@@ -182,13 +182,16 @@ impl App {
             self.jobs.refresh();
             self.overview.refresh();
         });
-        let ended =
-            Memo::new(move |_| self.jobs.get().map(|jobs| jobs.iter().filter(|job| !is_active(job)).count()));
+        let active = Memo::new(move |_| {
+            self.jobs
+                .get()
+                .map(|jobs| jobs.iter().filter(|job| is_active(job)).map(|job| job.id).collect::<Vec<_>>())
+        });
         let reload = move |_: &_, _: Option<&_>, _| {
             self.overview.refresh();
             self.lists.refresh();
         };
-        Effect::watch(move || ended.get(), reload, false);
+        Effect::watch(move || active.get(), reload, false);
     }
 }
 
@@ -202,8 +205,8 @@ pub fn home(source: &Source, page: Page) -> Route {
     route
 }
 
-pub fn is_active(job: &Job) -> bool {
-    matches!(job.state, JobState::Queued | JobState::Running)
+fn is_active(job: &Job) -> bool {
+    !job.state.is_finished()
 }
 
 /// Shared, so that views can hold an answer without copying it.

@@ -112,7 +112,7 @@ fn later_switches(app: App, evidence: Evidence) -> AnyView {
         let (later, view) = (evidence.later.fresh()?, app.router.view.get());
         let citing = match (later.citing.len() as u32, later.citations) {
             (_, None) => "Citations unknown".into(),
-            (0, Some(all @ 1..)) => format!("{}, from unknown patents", counted(all, "citation")),
+            (0, Some(all @ 1..)) => counted(all, "undated citation"),
             (shown, Some(all)) if shown < all => format!("{shown} of {} citations", count(all)),
             (all, _) => counted(all, "citation"),
         };
@@ -126,7 +126,7 @@ fn later_switches(app: App, evidence: Evidence) -> AnyView {
             {switch("Citations", "Grants that cite it (c)", |view| &mut view.citing)}
             {switch("Look-alikes", "Later grants with a similar text (l)", |view| &mut view.look_alikes)}
             <span class="spacer"></span>
-            <span class="clip" role="status">{tally}</span>
+            <span class="clip" role="status" title=tally>{tally}</span>
         </div>
     }
     .into_any()
