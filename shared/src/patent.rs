@@ -16,7 +16,7 @@ pub struct PatentDetail {
     pub abstract_text: String,
     pub granted: NaiveDate,
     pub filed: Option<NaiveDate>,
-    /// Each as it is spelled on its earliest grant in the corpus.
+    /// Each in its commonest spelling in the corpus.
     pub owners: Vec<String>,
     /// Empty unless this patent's source spelled them otherwise.
     #[serde(default)]

@@ -65,7 +65,7 @@ impl Catalogue {
         of.catalogue().words.get_or_init(|| {
             Postings::new(of.size(), |at, add| {
                 let patent = of.candidate(at);
-                let owners = patent.owners.iter().map(String::as_str);
+                let owners = patent.owners.iter().chain(patent.owners_as_filed).map(String::as_str);
                 for text in owners.chain([patent.title, patent.abstract_text]) {
                     text.to_lowercase().split_whitespace().for_each(&mut *add);
                 }
@@ -77,7 +77,8 @@ impl Catalogue {
     pub(super) fn owners(of: &impl Collection) -> &Postings {
         of.catalogue().owners.get_or_init(|| {
             Postings::new(of.size(), |at, add| {
-                of.candidate(at).owners.iter().for_each(|name| add(&name.to_lowercase()))
+                let patent = of.candidate(at);
+                patent.owners.iter().chain(patent.owners_as_filed).for_each(|name| add(&name.to_lowercase()))
             })
         })
     }

@@ -53,6 +53,7 @@ impl Collection for Entries {
             title: &detail.title,
             abstract_text: &detail.abstract_text,
             owners: &detail.owners,
+            owners_as_filed: &detail.owners_as_filed,
             classes: &detail.classes,
             citations: detail.citations_so_far,
         }

@@ -45,6 +45,8 @@ pub struct Candidate<'a> {
     pub title: &'a str,
     pub abstract_text: &'a str,
     pub owners: &'a [String],
+    /// Found as well as `owners`.
+    pub owners_as_filed: &'a [String],
     pub classes: &'a [String],
     pub citations: Option<u32>,
 }

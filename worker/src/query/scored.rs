@@ -42,6 +42,7 @@ impl Collection for Scored<'_> {
             title: &patent.title,
             abstract_text: &patent.abstract_text,
             owners: &patent.owners,
+            owners_as_filed: corpus.owners_as_filed(row),
             classes: &patent.classes,
             citations: corpus.citations_so_far(row),
         }

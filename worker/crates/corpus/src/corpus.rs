@@ -87,9 +87,9 @@ impl Corpus {
         Self { applications, ..self }
     }
 
-    /// Gives each owner and inventor the spelling on their earliest grant.
+    /// Gives each owner and inventor one spelling.
     pub(crate) fn with_unified_names(mut self) -> Self {
-        let mut names = Names::default();
+        let names = Names::of(self.patents.iter().chain(&self.applications));
         for (patent, row) in self.patents.iter_mut().zip(0..) {
             self.owners_as_filed.extend(names.unify(patent).map(|owners| (Row(row), owners)));
         }

@@ -1,7 +1,8 @@
 //! One spelling for each owner and inventor, so that a new grant joins their earlier ones.
 //!
-//! Sources disagree: `VMware, Inc.` in a weekly file is `VMWARE LLC` in PatentsView. A name takes the spelling
-//! that it had on its earliest grant. Nothing later can change that, so the time rules hold.
+//! Sources disagree: `VMware, Inc.` in a weekly file is `VMWARE LLC` in PatentsView. Each name joins the
+//! first earlier one that it matches, which nothing later can change, so the time rules hold. People are shown
+//! the commonest spelling, because the earliest may be a typing mistake.
 
 use foldhash::HashMap;
 use icu_normalizer::DecomposingNormalizerBorrowed;
@@ -15,18 +16,30 @@ const OPENINGS: [&str; 3] = ["the", "kabushiki", "kaisha"];
 /// A letter more or less in a word this long is a slip. In a shorter one it is not: Shanxi and Shaanxi.
 const LONG_WORD: usize = 9;
 
-/// Patents must be met in grant order.
-#[derive(Default)]
 pub(crate) struct Names {
     owners: Spellings,
     inventors: Spellings,
 }
 
 impl Names {
-    /// Returns the owners as the source gave them, if they have changed.
-    pub fn unify(&mut self, patent: &mut Patent) -> Option<Vec<String>> {
-        self.inventors.respell(&mut patent.inventors, person);
-        self.owners.respell(&mut patent.owners, organisation)
+    /// `patents` are in grant order.
+    pub fn of<'a>(patents: impl Iterator<Item = &'a Patent>) -> Self {
+        let mut names = Self { owners: Spellings::default(), inventors: Spellings::default() };
+        for patent in patents {
+            patent.owners.iter().for_each(|name| names.owners.meet(name, organisation));
+            patent.inventors.iter().for_each(|name| names.inventors.meet(name, person));
+        }
+        names
+    }
+
+    /// For a patent that has been met. Returns its owners as the source gave them, if they have changed.
+    pub fn unify(&self, patent: &mut Patent) -> Option<Vec<String>> {
+        if let Some(party) = patent.owner().map(|name| self.owners.party(name)) {
+            patent.earliest_owner_name =
+                (party.earliest != party.commonest).then(|| party.earliest.as_str().into());
+        }
+        self.inventors.respell(&mut patent.inventors);
+        self.owners.respell(&mut patent.owners)
     }
 }
 
@@ -37,38 +50,66 @@ struct Key {
     shortened: Vec<String>,
 }
 
-/// The values are positions in `first`.
+/// One owner or inventor.
+struct Party {
+    earliest: String,
+    commonest: String,
+    uses_of_commonest: u32,
+}
+
+/// The maps lead to positions in `parties`.
 #[derive(Default)]
 struct Spellings {
-    first: Vec<String>,
-    as_written: HashMap<String, usize>,
+    parties: Vec<Party>,
+    /// With how often it was written so.
+    as_written: HashMap<String, (usize, u32)>,
     whole: HashMap<String, usize>,
     shortened: HashMap<String, usize>,
 }
 
 impl Spellings {
-    fn respell(&mut self, names: &mut Vec<String>, key: fn(&str) -> Key) -> Option<Vec<String>> {
-        let places: Vec<_> = names.iter().map(|name| self.place(name, key)).collect();
-        let unified = || places.iter().map(|&place| &self.first[place]);
-        unified().ne(names.iter()).then(|| std::mem::replace(names, distinct(unified().cloned())))
+    fn meet(&mut self, name: &str, key: fn(&str) -> Key) {
+        if !self.as_written.contains_key(name) {
+            let place = self.place(name, key(name));
+            self.as_written.insert(name.to_owned(), (place, 0));
+        }
+        let (place, uses) = self.as_written.get_mut(name).expect("it has just been added");
+        *uses += 1;
+        let party = &mut self.parties[*place];
+        if *uses > party.uses_of_commonest {
+            party.uses_of_commonest = *uses;
+            name.clone_into(&mut party.commonest);
+        }
     }
 
-    fn place(&mut self, name: &str, key: fn(&str) -> Key) -> usize {
-        if let Some(&place) = self.as_written.get(name) {
-            return place;
-        }
-        let Key { whole, shortened } = key(name);
+    fn place(&mut self, name: &str, Key { whole, shortened }: Key) -> usize {
         let known = (self.whole.get(&whole))
             .or_else(|| self.shortened.get(&whole))
             .or_else(|| shortened.iter().find_map(|key| self.whole.get(key)));
-        let place = known.copied().unwrap_or(self.first.len());
-        if place == self.first.len() {
-            self.first.push(name.to_owned());
+        known.copied().unwrap_or_else(|| {
+            let place = self.parties.len();
+            self.parties.push(Party {
+                earliest: name.to_owned(),
+                commonest: String::new(),
+                uses_of_commonest: 0,
+            });
             self.whole.insert(whole, place);
             shortened.into_iter().for_each(|key| _ = self.shortened.entry(key).or_insert(place));
-        }
-        self.as_written.insert(name.to_owned(), place);
-        place
+            place
+        })
+    }
+
+    fn party(&self, name: &str) -> &Party {
+        &self.parties[self.as_written[name].0]
+    }
+
+    fn respell(&self, names: &mut Vec<String>) -> Option<Vec<String>> {
+        let unified: Vec<_> = names.iter().map(|name| &self.party(name).commonest).collect();
+        unified
+            .iter()
+            .copied()
+            .ne(names.iter())
+            .then(|| std::mem::replace(names, distinct(unified.into_iter().cloned())))
     }
 }
 
@@ -117,7 +158,8 @@ mod tests {
     fn are_one(key: fn(&str) -> Key, a: &str, b: &str) -> bool {
         let [forwards, backwards] = [[a, b], [b, a]].map(|[first, second]| {
             let mut spellings = Spellings::default();
-            spellings.place(first, key) == spellings.place(second, key)
+            [first, second].iter().for_each(|name| spellings.meet(name, key));
+            spellings.parties.len() == 1
         });
         assert_eq!(forwards, backwards, "{a} and {b}");
         forwards

@@ -15,7 +15,10 @@ pub struct Patent {
     pub abstract_text: String,
     /// CPC symbols without spaces, such as `G06N3/08`; the primary one first.
     pub classes: Vec<String>,
+    /// In a corpus, owners and inventors have their commonest spelling, which later grants may change.
     pub owners: Vec<String>,
+    /// Set by a corpus, where it differs from the first owner's name. It is not stored.
+    pub earliest_owner_name: Option<Box<str>>,
     pub inventors: Vec<String>,
     pub claims: Vec<String>,
     pub claim_count: Option<u32>,
@@ -45,6 +48,7 @@ impl Patent {
             abstract_text: String::new(),
             classes: Vec::new(),
             owners: Vec::new(),
+            earliest_owner_name: None,
             inventors: Vec::new(),
             claims: Vec::new(),
             claim_count: None,
@@ -75,5 +79,10 @@ impl Patent {
 
     pub fn owner(&self) -> Option<&str> {
         self.owners.first().map(String::as_str)
+    }
+
+    /// The first owner as its earliest grant spelled it. A model that reads the name's letters reads these.
+    pub fn lasting_owner_name(&self) -> Option<&str> {
+        self.earliest_owner_name.as_deref().or(self.owner())
     }
 }

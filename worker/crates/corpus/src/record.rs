@@ -43,6 +43,7 @@ impl Record {
             abstract_text,
             classes,
             owners,
+            earliest_owner_name: _,
             inventors,
             claims,
             claim_count,

@@ -240,7 +240,7 @@ pub(crate) fn blueprint(inputs: &Inputs, dated: NaiveDate, rows: &[Row], setting
 fn split(corpus: &Corpus, rows: &mut Vec<Row>, lessons: Vec<Lesson>, seed: u64) -> (Vec<Lesson>, usize) {
     let lot = |&(row, _): &(Row, Lesson)| {
         let patent = corpus.patent(row);
-        let owner = patent.owner().unwrap_or(patent.number.as_str());
+        let owner = patent.lasting_owner_name().unwrap_or(patent.number.as_str());
         let siblings = format!("{owner} {} {}", patent.granted.year(), patent.granted.quarter());
         stream(seed, "held out", &siblings).random::<u64>()
     };

@@ -107,7 +107,7 @@ fn tags_of(patent: &Patent) -> Vec<Tag> {
     let phrases = title.chunks(1).chain(title.windows(2)).map(|phrase| (Kind::Phrase, phrase.join(" ")));
     let mut tags: Vec<_> =
         phrases.chain(subclasses().map(|class| (Kind::Subclass, class.to_owned()))).collect();
-    if let Some(owner) = patent.owner().map(str::to_lowercase) {
+    if let Some(owner) = patent.lasting_owner_name().map(str::to_lowercase) {
         tags.extend(words(&owner).map(|word| (Kind::OwnerName, word)));
         tags.extend(subclasses().map(|class| (Kind::OwnerSubclass, format!("{owner}|{class}"))));
         tags.extend(title.iter().map(|word| (Kind::OwnerTopic, format!("{owner}|{word}"))));

@@ -120,15 +120,18 @@ fn a_new_week_keeps_to_what_the_corpus_was_made_of() {
 }
 
 #[test]
-fn a_new_week_takes_the_earlier_spellings_and_changes_none() {
+fn a_new_week_joins_the_earlier_owners_and_inventors_and_changes_no_name_that_a_model_reads() {
     let table = "number,date,title,assignee,inventors\n7000001,2010-01-05,Pump,\"EREWHON PUMPS, INC.\",ADA NOTIONAL\n";
     let before = imported(&[("a.csv", table)]).records;
     let week: String = ["9000007", "9000008"].map(|number| grant(number, "20160614", "7000001")).concat();
     let after = merged(before.clone(), &[("week.xml", week)]).records.into_corpus();
-    assert_eq!(after.patents()[..1], *before.into_corpus().patents());
-    let new = patent(&after, "9000008");
-    assert_eq!([&new.owners, &new.inventors], [&["EREWHON PUMPS, INC."], &["ADA NOTIONAL"]]);
-    assert_eq!(after.owners_as_filed(crate::Row(2)), ["Erewhon Pumps"]);
+    for patent in after.patents() {
+        assert_eq!([&patent.owners, &patent.inventors], [&["Erewhon Pumps"], &["Ada Notional"]]);
+    }
+    for patent in before.into_corpus().patents().iter().chain(after.patents()) {
+        assert_eq!(patent.lasting_owner_name(), Some("EREWHON PUMPS, INC."));
+    }
+    assert_eq!(after.owners_as_filed(crate::Row(0)), ["EREWHON PUMPS, INC."]);
 }
 
 #[test]
