@@ -1,5 +1,5 @@
 #!/usr/bin/env python3
-"""Times a server's answers to many reviewers: first at rest, then while its own worker trains.
+"""Times a server's answers to many reviewers: first at rest, then while a model is trained.
 
     python3 tests/load.py target/release/citecast SCORED_DATA_FOLDER
 
@@ -22,7 +22,9 @@ import threading
 import time
 import uuid
 from collections import defaultdict
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import ExitStack, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -68,7 +70,8 @@ class Reviewer:
     def __init__(self, client: Client, query: dict[str, Any]) -> None:
         self.client = client
         self.shortlist = "/shortlist?" + urlencode({"group": "true", **query})
-        self.patents = [row["patent_id"] for row in client.ask(self.shortlist)["rows"]]
+        rows = client.ask(self.shortlist + "&review=undecided")["rows"]
+        self.patents = [row["patent_id"] for row in rows]
 
     def requests(self, explain: bool) -> list[tuple[float, str, str, Any]]:
         """One step: each request's delay in seconds, its name, its path and its body."""
@@ -142,32 +145,50 @@ def hire(admin: Client, count: int) -> list[Reviewer]:
     sys.exit(f"the corpus has only {len(reviewers)} such shortlists")
 
 
-def running(admin: Client) -> list[Any]:
-    return [job for job in admin.ask("/jobs") if job["state"] in ("queued", "running")]
+@contextmanager
+def started(command: list[str], until: str) -> Iterator[str]:
+    """Gives the rest of the first line of stderr that holds `until`, and kills the process afterwards."""
+    with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as process:
+        try:
+            assert process.stderr
+            lines = []
+            for line in process.stderr:
+                if until in line:
+                    threading.Thread(target=process.stderr.read, daemon=True).start()
+                    yield line.partition(until)[2].strip()
+                    return
+                lines.append(line)
+            sys.exit("".join(lines))
+        finally:
+            process.kill()
 
 
-def benchmark(admin: Client, options: argparse.Namespace) -> bool:
-    while running(admin):
-        time.sleep(0.5)
-    reviewers, chance = hire(admin, options.reviewers), random.Random(0)
-    admin.ask(f"/patents/{reviewers[0].patents[0]}/neighbourhood")
-    print(f"{len(reviewers)} reviewers, each deciding on a patent every {options.pace:g} s")
-    passed = report("at rest", measure(reviewers, options, chance))
+def phase(name: str, citecast: list[str], token: str, options: argparse.Namespace) -> bool:
+    trains = name == "training"
+    workers = int(trains and not options.apart)
+    serve = ["serve", "--listen", "127.0.0.1:0", "--require-sign-in", "--workers", str(workers)]
+    with ExitStack() as processes:
+        admin = Client(processes.enter_context(started(citecast + serve, "Serving on http://")), token)
+        if trains and options.apart:
+            processes.enter_context(started([*citecast, "worker"], "Waiting for jobs"))
+        reviewers = hire(admin, options.reviewers)
+        admin.ask(f"/patents/{reviewers[0].patents[0]}/neighbourhood")
+        while trains and not is_training(admin):
+            time.sleep(0.5)
+        passed = report(name, measure(reviewers, options, random.Random(name)))
+        if trains and not is_training(admin):
+            sys.exit("training ended before the reviewers did; use a larger corpus or fewer --seconds")
+        # What a server queues as it starts would stand in the way of the training.
+        for job in admin.ask("/jobs"):
+            admin.ask(f"/jobs/{job['id']}/cancel", {})
+        return passed
 
-    # A back-test trains a model for each year that it tests.
-    admin.ask("/jobs", {"kind": "backtest", "horizon": options.horizon})
-    stages: list[str] = []
-    done = threading.Event()
 
-    def watch() -> None:
-        while not done.wait(1):
-            stages.append(next((job["stage"]["name"] for job in running(admin) if job["stage"]), "no stage"))
-
-    threading.Thread(target=watch, daemon=True).start()
-    passed &= report("training", measure(reviewers, options, chance))
-    done.set()
-    print("\nThe worker's seconds:", {stage: stages.count(stage) for stage in dict.fromkeys(stages)})
-    return passed
+def is_training(admin: Client) -> bool:
+    jobs = admin.ask("/jobs")
+    if not any(job["state"] in ("queued", "running") for job in jobs):
+        sys.exit(f"no job is left to train: {jobs}")
+    return any(job["stage"] and job["stage"]["name"].startswith("Training") for job in jobs)
 
 
 def main() -> None:
@@ -177,26 +198,17 @@ def main() -> None:
     parser.add_argument("--reviewers", type=int, default=50)
     parser.add_argument("--pace", type=float, default=5, help="a reviewer's mean seconds on a patent")
     parser.add_argument("--seconds", type=int, default=30, help="of each phase")
-    parser.add_argument("--horizon", type=int, default=3, help="of the back-test that trains")
-    parser.add_argument("--no-explanations", action="store_true", help="as if they were all stored")
+    parser.add_argument("--apart", action="store_true", help="train in a `citecast worker`, not inside the server")
+    parser.add_argument("--no-explanations", action="store_true", help="ask for none")
     options = parser.parse_args()
+    print(f"{options.reviewers} reviewers, each deciding on a patent every {options.pace:g} s")
     with tempfile.TemporaryDirectory() as scratch:
         citecast = [options.binary, "--data", shutil.copytree(options.data, f"{scratch}/data")]
-        token = subprocess.check_output([*citecast, "token", "create", "Admin", "--role", "admin"], text=True)
-        serve = ["serve", "--listen", "127.0.0.1:0", "--require-sign-in", "--log-level", "warn"]
-        with subprocess.Popen(citecast + serve, stderr=subprocess.PIPE, text=True) as server:
-            try:
-                assert server.stderr
-                for line in server.stderr:
-                    if line.startswith("Serving on"):
-                        break
-                    print(line, end="", file=sys.stderr)
-                else:
-                    sys.exit("the server did not start")
-                threading.Thread(target=shutil.copyfileobj, args=(server.stderr, sys.stderr), daemon=True).start()
-                passed = benchmark(Client(line.split("//")[1].strip(), token.strip()), options)
-            finally:
-                server.kill()
+        token = subprocess.check_output([*citecast, "token", "create", "Admin", "--role", "admin"], text=True).strip()
+        passed = phase("at rest", citecast, token, options)
+        # No model of this seed is stored. The job outlasts the command that queues it.
+        with started([*citecast, "run", "--queue", "--seed", "987654"], "Waiting for job"):
+            passed &= phase("training", citecast, token, options)
     sys.exit(not passed)
 
 

@@ -35,6 +35,7 @@ pub struct PatentsQuery {
 #[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 pub struct Table {
     pub columns: Vec<String>,
+    #[cfg_attr(feature = "utoipa", schema(value_type = Vec<Vec<Value>>))]
     pub rows: Vec<Vec<Cell>>,
     /// How far the rows can be trusted, a sentence each.
     pub caveats: Vec<String>,

@@ -8,7 +8,6 @@ use serde::{Deserialize, Serialize, Serializer};
 use crate::{Holding, Horizon, Issuer, PatentNumber, ReviewEvent, ReviewLog, ShortlistRow};
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[cfg_attr(feature = "utoipa", derive(utoipa::ToSchema))]
 #[serde(untagged)]
 pub enum Cell {
     Empty,

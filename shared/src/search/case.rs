@@ -30,6 +30,7 @@ pub struct Case {
     pub number: Option<PatentNumber>,
     pub priority: Option<NaiveDate>,
     /// By number, each after the claims that it depends on. A text with no numbered claims is claim 1.
+    #[cfg_attr(feature = "utoipa", schema(value_type = BTreeMap<String, String>))]
     pub claims: BTreeMap<u32, String>,
     /// The chosen one.
     pub claim: u32,

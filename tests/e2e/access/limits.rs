@@ -2,7 +2,7 @@
 
 use reqwest::Method;
 
-use super::{Person, SIGN_IN};
+use super::{Person, SIGN_IN, Unfinished};
 use crate::harness::Site;
 
 #[test]
@@ -16,6 +16,14 @@ fn a_body_that_is_too_long_is_refused_by_its_length() {
         let statuses = [most, most + 1].map(|length| admin.begin(method.clone(), path, length).status());
         assert_eq!(statuses, [100, 413], "{path}");
     }
+    // A client that sends all of it before it reads the answer is not cut off.
+    let body = " ".repeat(17 << 20);
+    let mut sending = Unfinished::to(&server);
+    sending.send(&format!(
+        "POST /api/v1/search HTTP/1.1\r\nhost: localhost\r\ncontent-length: {}\r\n\r\n{body}",
+        body.len()
+    ));
+    assert_eq!(sending.status(), 413);
 }
 
 #[test]

@@ -54,10 +54,9 @@ impl<'a> Person<'a> {
 
     /// Sends a request's head alone. The server answers 100 once it is waiting for the body.
     fn begin(&self, method: Method, path: &str, length: u64) -> Unfinished {
-        let host = self.server.url.strip_prefix("http://").unwrap();
-        let mut request = Unfinished(BufReader::new(TcpStream::connect(host).unwrap()));
+        let mut request = Unfinished::to(self.server);
         request.send(&format!(
-            "{method} {}{path} HTTP/1.1\r\nhost: {host}\r\nauthorization: Bearer {}\r\n\
+            "{method} {}{path} HTTP/1.1\r\nhost: localhost\r\nauthorization: Bearer {}\r\n\
              content-type: application/json\r\ncontent-length: {length}\r\nexpect: 100-continue\r\n\r\n",
             api::ROOT,
             self.token
@@ -69,6 +68,10 @@ impl<'a> Person<'a> {
 struct Unfinished(BufReader<TcpStream>);
 
 impl Unfinished {
+    fn to(server: &Server) -> Self {
+        Self(BufReader::new(TcpStream::connect(server.url.strip_prefix("http://").unwrap()).unwrap()))
+    }
+
     fn send(&mut self, text: &str) {
         self.0.get_mut().write_all(text.as_bytes()).unwrap();
     }

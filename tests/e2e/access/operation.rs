@@ -59,8 +59,19 @@ fn the_openapi_document_is_whole() {
         let reference = rest.split_once('"').unwrap().0;
         assert!(document.pointer(reference).is_some(), "{reference} is missing");
     }
+    // utoipa puts a query's parameters in the path if they are not those that the handler takes.
+    for (path, operations) in document["paths"].as_object().unwrap() {
+        for operation in operations.as_object().unwrap().values() {
+            let parameters = operation["parameters"].as_array().into_iter().flatten();
+            assert_eq!(
+                parameters.filter(|one| one["in"] == "path").count(),
+                path.matches('{').count(),
+                "{path}"
+            );
+        }
+    }
     let neighbourhood = &document["paths"]["/api/v1/patents/{number}/neighbourhood"]["get"];
-    assert_eq!(neighbourhood["parameters"][0]["name"], "number");
+    assert_eq!(neighbourhood["responses"]["200"]["description"], "Success");
     let answer = &neighbourhood["responses"]["200"]["content"]["application/json"]["schema"];
     assert_eq!(answer["$ref"], "#/components/schemas/Neighbourhood");
 }

@@ -85,6 +85,7 @@ impl Remote {
         let host = address.host_str().unwrap_or_default().trim_matches(['[', ']']);
         let is_local = host == "localhost" || host.parse::<IpAddr>().is_ok_and(|ip| ip.is_loopback());
         let token = self.token.as_deref().map(str::trim).filter(|token| !token.is_empty()).map(str::to_owned);
+        ensure!(token.iter().all(|token| !token.contains(char::is_control)), "the token must be one line");
         ensure!(
             token.is_none() || is_local || address.scheme() == "https" || self.allow_http,
             "the token would travel to {host} unencrypted. Use https, or --allow-http on a network that you trust"

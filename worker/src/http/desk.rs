@@ -93,7 +93,7 @@ pub async fn percentiles(
 }
 
 /// The evidence of highly and of least cited patents. Null until a year has closed.
-#[utoipa::path(get, path = "/contrast", params(HorizonQuery), responses((status = OK, body = Option<Contrast>)))]
+#[utoipa::path(get, path = "/contrast", params(ContrastQuery), responses((status = OK, body = Option<Contrast>)))]
 pub async fn contrast(
     State(server): State<Server>,
     Query(query): Query<ContrastQuery>,

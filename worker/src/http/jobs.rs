@@ -2,16 +2,16 @@
 
 use axum::{
     Json,
-    body::{Body, HttpBody},
+    body::Body,
     extract::{Path, State},
-    http::StatusCode,
+    http::{HeaderMap, StatusCode},
     response::Response,
 };
 use citecast_shared::{Id, Job, NewJob, Worker};
 use futures::TryStreamExt;
 use tokio::io::{AsyncSeekExt, AsyncWriteExt};
 
-use super::{Server, downloads};
+use super::{Server, downloads, limits};
 use crate::{
     error::{Error, Result},
     jobs::Jobs,
@@ -24,13 +24,14 @@ const MAX_UPLOAD_GIB: u64 = 2;
 pub async fn upload(
     State(server): State<Server>,
     Path((id, name)): Path<(Id, String)>,
+    headers: HeaderMap,
     body: Body,
 ) -> Result<StatusCode> {
     let within_limit = |bytes: u64| {
         let limit = format!("{name} is larger than {MAX_UPLOAD_GIB} GiB; import it with `citecast run`");
         if bytes > MAX_UPLOAD_GIB << 30 { Err(Error::TooLarge(limit)) } else { Ok(()) }
     };
-    within_limit(body.size_hint().lower())?;
+    within_limit(limits::declared_length(&headers))?;
     check_file_name(&name)?;
     // Spooled, so that a file cut off by a dropped connection never reaches the store.
     let file = tempfile::tempfile_in(server.live.store.folder())?;

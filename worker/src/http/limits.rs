@@ -3,14 +3,20 @@
 use std::{
     collections::HashMap,
     sync::{Arc, Mutex},
+    time::Duration,
 };
 
 use axum::{
-    body::HttpBody,
+    body::{Body, HttpBody},
     extract::{Request, State},
+    http::{
+        HeaderMap,
+        header::{CONTENT_LENGTH, EXPECT},
+    },
     middleware::Next,
     response::Response,
 };
+use futures::{StreamExt, TryStreamExt, future, stream};
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 use super::Server;
@@ -24,6 +30,8 @@ const OPEN_PER_PERSON: usize = 24;
 /// Slow requests that compute at once, and that may be in the server at all.
 const SLOW_RUNNING: usize = 2;
 const SLOW_ADMITTED: usize = 32;
+/// How long the rest of a refused body is read and thrown away.
+const LINGER: Duration = Duration::from_secs(10);
 
 /// Given back when it is dropped.
 pub type Place = OwnedSemaphorePermit;
@@ -70,10 +78,31 @@ pub async fn admit(State(server): State<Server>, request: Request, next: Next) -
 
 /// Goes by the declared length, so nothing is read. A body that declares none is cut off at the limit.
 pub async fn refuse_long_json(request: Request, next: Next) -> Result<Response> {
-    if request.body().size_hint().lower() > MAX_JSON_BYTES as u64 {
+    if declared_length(request.headers()) > MAX_JSON_BYTES as u64 {
         return Err(Error::TooLarge(format!("a request's body has at most {} MiB", MAX_JSON_BYTES >> 20)));
     }
     Ok(next.run(request).await)
+}
+
+pub fn declared_length(headers: &HeaderMap) -> u64 {
+    headers.get(CONTENT_LENGTH).and_then(|length| length.to_str().ok()?.parse().ok()).unwrap_or(0)
+}
+
+/// Closing on a client that is still sending resets its connection, and it sees that in place of the refusal.
+pub async fn linger(request: Request, next: Next) -> Response {
+    // A client that waits to be asked for its body must not be asked for one that is refused.
+    if request.body().is_end_stream() || request.headers().contains_key(EXPECT) {
+        return next.run(request).await;
+    }
+    let (head, body) = request.into_parts();
+    let chunks = Arc::new(Mutex::new(body.into_data_stream()));
+    let [body, rest] = [chunks.clone(), chunks]
+        .map(|chunks| stream::poll_fn(move |context| chunks.lock().unwrap().poll_next_unpin(context)));
+    let response = next.run(Request::from_parts(head, Body::from_stream(body))).await;
+    if !response.status().is_success() {
+        tokio::spawn(tokio::time::timeout(LINGER, rest.try_for_each(|_| future::ok(()))));
+    }
+    response
 }
 
 #[cfg(test)]

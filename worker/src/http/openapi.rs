@@ -29,6 +29,11 @@ pub fn finish(mut document: OpenApi) -> String {
         .content("application/json", Content::new(Some(Ref::from_schema_name(ErrorBody::name()))))
         .build();
     for (path, operation) in operations(&mut document) {
+        for answer in operation.responses.responses.values_mut() {
+            if let RefOr::T(answer) = answer {
+                answer.description = "Success".into();
+            }
+        }
         operation.responses.responses.insert("default".into(), error.clone().into());
         name_path_parameters(path, operation);
     }

@@ -106,6 +106,7 @@ pub fn router(server: Server) -> Router {
         .fallback(get(assets::file))
         .layer(from_fn_with_state(server.sign_in, guard::own_pages_only))
         .layer(from_fn_with_state(server.clone(), telemetry::record))
+        .layer(from_fn(limits::linger))
         .layer(map_response(errors::as_json))
         .layer(map_response(guard::protect))
         .layer(CompressionLayer::new().quality(CompressionLevel::Fastest))
