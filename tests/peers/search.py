@@ -12,6 +12,7 @@ import subprocess
 import sys
 import tempfile
 import time
+import timeit
 import urllib.request
 from pathlib import Path
 from typing import Any
@@ -52,9 +53,8 @@ def training(binary: str, labels: str) -> dict[str, float]:
         x, y = np.load(vectors), [row["label"] == "1" for row in rows]
     results = citecast(binary, "classify", "evaluate", labels)["results"]
     seconds = {row["embedding"]: row["training_seconds"] for row in results if row["method"] == "logistic"}
-    started = time.perf_counter()
-    LogisticRegression(C=10, class_weight="balanced", max_iter=500).fit(x, y)
-    return {"labels": len(y), "scikit-learn": time.perf_counter() - started, **seconds}
+    peer = LogisticRegression(C=10, class_weight="balanced", max_iter=500)
+    return {"labels": len(y), "scikit-learn": min(timeit.repeat(lambda: peer.fit(x, y), number=1, repeat=3)), **seconds}
 
 
 def parsing(binary: str, labelled: str) -> dict[str, dict[str, float]]:

@@ -136,11 +136,6 @@ fn what_the_closest_documents_cite_rises_but_the_query_s_own_references_are_not_
 }
 
 #[test]
-fn recent_documents_sink_only_when_the_filing_date_is_unknown() {
-    assert_eq!(twins(|patents| patents[4].filed = None), -14);
-}
-
-#[test]
 fn a_longer_list_starts_with_the_shorter_one() {
     let (patents, library) = (patents(), library(&patents()));
     let search = |top| {

@@ -23,6 +23,7 @@ const SHARES: [(f32, u64); 8] =
 const FEW_DRAWS: u64 = 10;
 const FEW_POSITIVES: usize = 10;
 const FEW_NEGATIVES: usize = 20;
+const TIMINGS: usize = 3;
 const MOST_CATEGORIES: usize = 100;
 
 pub struct LabelledTexts {
@@ -39,7 +40,7 @@ pub struct Evaluation {
     pub quality: Quality,
     /// From 10 positives and 20 negatives, tested on the rest: the mean of ten draws. Needs a single category.
     pub f1_30_labels: Option<f32>,
-    /// To fit all the labels once, with the vectors and the threshold at hand.
+    /// To fit all the labels once, with the vectors and the threshold at hand: the fastest of three.
     pub training_seconds: f32,
     pub curve: Vec<CurvePoint>,
 }
@@ -102,12 +103,15 @@ impl LabelledTexts {
             Model::fit(method, self.categories.len(), train).predict(test)
         };
         let f1 = |train: &[&Example], test: &[&Example]| quality(test, &predict(train, test)).f1;
-        let started = Instant::now();
-        std::hint::black_box(Scorer::fit(method, self.categories.len(), &examples));
+        let time = |_| {
+            let started = Instant::now();
+            std::hint::black_box(Scorer::fit(method, self.categories.len(), &examples));
+            started.elapsed().as_secs_f32()
+        };
         Evaluation {
             embedding,
             method,
-            training_seconds: started.elapsed().as_secs_f32(),
+            training_seconds: (0..TIMINGS).map(time).fold(f32::MAX, f32::min),
             quality: quality(&examples, &across_folds(&examples, predict)),
             f1_30_labels: (self.categories.len() == 1).then(|| with_few_labels(&examples, f1)).flatten(),
             curve: curve(&examples, f1),

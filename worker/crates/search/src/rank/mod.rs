@@ -63,14 +63,7 @@ impl Library {
         let mut ranked = match query.ranking {
             Ranking::Words => self.by_words(&subject, &rows)?,
             Ranking::Vectors => self.by_both(&subject, &rows, 0.0)?,
-            Ranking::Fused => {
-                let mut finalists = self.by_both(&subject, &rows, WORDS_SHARE)?;
-                self.follow_citations(&mut finalists);
-                if let Some(Limit { before, basis: LimitBasis::Publication }) = limit {
-                    self.discount_pendency(&mut finalists, before);
-                }
-                finalists
-            }
+            Ranking::Fused => self.follow_citations(self.by_both(&subject, &rows, WORDS_SHARE)?),
         };
         ranked.sort_by(|a, b| b.1.total_cmp(&a.1));
         let top = query.top.unwrap_or(SearchQuery::DEFAULT_TOP).min(SearchQuery::MAX_TOP);
@@ -105,9 +98,11 @@ impl Library {
             (class.is_empty() || classes.iter().any(|symbol| symbol.starts_with(&class)))
                 && (owner.is_empty() || owners.iter().any(|name| name.to_lowercase().contains(&owner)))
         };
+        let is_unfiltered = class.is_empty() && owner.is_empty();
         let (mut rows, mut left_out) = (Vec::with_capacity(self.len()), 0);
         for (position, entry) in self.entries.iter().enumerate() {
-            if entry.earliest < before && passes(position) && !excluded.contains(&position) {
+            if entry.earliest < before && (is_unfiltered || passes(position)) && !excluded.contains(&position)
+            {
                 if query.filed_before || entry.published < before {
                     rows.push(position as u32);
                 } else {

@@ -1,10 +1,9 @@
-//! What the best documents say about each other, and what their dates say.
+//! What the best documents say about each other.
 //!
 //! Scores are in standard deviations. The finalists come in the order of their own match with the query.
 
 use std::collections::HashMap;
 
-use chrono::NaiveDate;
 use rayon::prelude::*;
 
 use super::{Scored, best};
@@ -17,8 +16,6 @@ const LEADERS: usize = 200;
 /// The references of this many finalists count. The vote of the one at [`HALF_VOTE`] is half of the first's.
 const VOTERS: usize = 50;
 const HALF_VOTE: f32 = 5.0;
-/// For a document published the day before the query. It falls by a factor of e for each year earlier.
-const PENDENCY_DISCOUNT: f32 = 2.5;
 
 impl Library {
     /// Relevant documents resemble each other, whereas a chance match of wording stands alone.
@@ -37,26 +34,18 @@ impl Library {
     }
 
     /// What was cited against the closest documents is likely to bear on the query too.
-    pub(super) fn follow_citations(&self, finalists: &mut [Scored]) {
+    pub(super) fn follow_citations(&self, mut finalists: Vec<Scored>) -> Vec<Scored> {
         let mut votes = HashMap::<_, f32>::new();
         for (place, &(position, _)) in finalists.iter().enumerate().take(VOTERS) {
             for cited in &self.patent(position).references {
                 *votes.entry(cited).or_default() += HALF_VOTE / (HALF_VOTE + place as f32);
             }
         }
-        for (position, score) in finalists {
+        for (position, score) in &mut finalists {
             let patent = self.patent(*position);
             let numbers = patent.earlier_publications.iter().chain([&patent.number]);
             *score += numbers.filter_map(|number| votes.get(number)).sum::<f32>().ln_1p();
         }
-    }
-
-    /// For a query whose filing date is unknown. It was filed some years before it was `published`, so the
-    /// later a document appeared, the less likely it is to be earlier art at all.
-    pub(super) fn discount_pendency(&self, finalists: &mut [Scored], published: NaiveDate) {
-        for (position, score) in finalists {
-            let days = (published - self.entries[*position].published).num_days().max(0);
-            *score -= PENDENCY_DISCOUNT * (-days as f32 / 365.25).exp();
-        }
+        finalists
     }
 }
