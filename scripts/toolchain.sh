@@ -79,6 +79,22 @@ fetch_axe_core() {
     (cd "$folder" && tar --extract --strip-components 1 --file "$(npm pack --silent "axe-core@$version")" package/axe.min.js)
 }
 
+# The fault tests start these themselves, and look for them on PATH and in these two places. Under root they
+# run as nobody, who cannot enter root's home.
+fetch_servers() {
+    local prefix=$cache/servers
+    [[ $EUID != 0 ]] || prefix=/var/cache/citecast/servers
+    if { has initdb && has weed; } || [[ -x $prefix/bin/initdb && -x $prefix/bin/weed ]]; then
+        return
+    elif has micromamba; then
+        micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge postgresql=18 seaweedfs=4.18 >&2
+    else
+        echo "The fault tests need PostgreSQL and SeaweedFS." >&2
+        echo "Put initdb and weed on PATH, or install micromamba, then try again." >&2
+        return 1
+    fi
+}
+
 # Trunk rewrites dist/ even when nothing changed, and the binary that embeds it would be built again.
 app_is_current() {
     [[ -f dist/index.html && -z $(find app shared public Trunk.toml Cargo.toml Cargo.lock -newer dist/index.html) ]]

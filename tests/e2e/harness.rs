@@ -4,24 +4,26 @@ use std::{
     collections::BTreeMap,
     fs,
     path::{Path, PathBuf},
-    process::{Child, Command, Stdio},
+    process::{Command, Stdio},
     sync::LazyLock,
-    thread,
     time::{Duration, SystemTime},
 };
 
-use citecast_shared::{Job, JobState, api};
+use citecast_shared::{Job, api};
 use reqwest::{
     Method,
     blocking::{Client, RequestBuilder, Response},
 };
 use serde::{Serialize, de::DeserializeOwned};
 use serde_json::Value;
-use tempfile::{NamedTempFile, TempDir};
+use tempfile::TempDir;
 use walkdir::WalkDir;
 
 use crate::fixture;
-pub use crate::fixture::{MARKUP_PATENT, MARKUP_TITLE};
+pub use crate::{
+    fixture::{MARKUP_PATENT, MARKUP_TITLE},
+    process::{Process, eventually},
+};
 
 /// The folder of PatentsView tables behind [`Site::scored`].
 pub fn tables() -> PathBuf {
@@ -56,7 +58,10 @@ pub fn assert_close(scores: &Scores, others: &Scores) {
 }
 
 /// A working folder. Commands run in it, so their data is in its `citecast-data`.
-pub struct Site(TempDir);
+pub struct Site {
+    folder: TempDir,
+    variables: Vec<(String, String)>,
+}
 
 pub struct Printed {
     pub stdout: String,
@@ -65,7 +70,13 @@ pub struct Printed {
 
 impl Site {
     pub fn empty() -> Self {
-        Self(tempfile::tempdir().unwrap())
+        Self { folder: tempfile::tempdir().unwrap(), variables: Vec::new() }
+    }
+
+    /// For all its commands.
+    pub fn with_variable(mut self, name: &str, value: &str) -> Self {
+        self.variables.push((name.to_owned(), value.to_owned()));
+        self
     }
 
     /// After `citecast run` on [`tables`].
@@ -93,20 +104,21 @@ impl Site {
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
-        self.0.path().join(name)
+        self.folder.path().join(name)
     }
 
     /// With a tiny encoder and little training, and none of the developer's own settings.
     pub fn command(&self, arguments: &[&str]) -> Command {
         let mut command = Command::new(env!("CARGO_BIN_EXE_citecast"));
-        for (name, _) in
-            std::env::vars_os().filter(|(name, _)| name.to_string_lossy().starts_with("CITECAST_"))
-        {
+        for (name, _) in std::env::vars_os().filter(|(name, _)| {
+            ["CITECAST_", "AWS_"].iter().any(|own| name.to_string_lossy().starts_with(own))
+        }) {
             command.env_remove(name);
         }
         command.env("CITECAST_ENCODER", fixture::folder().join("encoder"));
         command.envs([("CITECAST_SAMPLES", "256"), ("CITECAST_DEVICE", "cpu")]);
-        command.args(arguments).current_dir(self.0.path()).stdin(Stdio::null());
+        command.envs(self.variables.iter().cloned());
+        command.args(arguments).current_dir(&self.folder).stdin(Stdio::null());
         command
     }
 
@@ -155,25 +167,23 @@ impl Site {
         files.map(|file| (file.path().to_owned(), file.metadata().unwrap().modified().unwrap())).collect()
     }
 
+    /// Does not wait for it.
+    pub fn start(&self, arguments: &[&str]) -> Process {
+        Process::start(&mut self.command(arguments))
+    }
+
     pub fn serve(&self) -> Server {
         self.serve_with(&[])
     }
 
     pub fn serve_with(&self, options: &[&str]) -> Server {
-        let (mut command, log) =
-            (self.command(&[&["serve"], options].concat()), NamedTempFile::new().unwrap());
-        let process =
-            command.env("CITECAST_LISTEN", "127.0.0.1:0").stderr(log.reopen().unwrap()).spawn().unwrap();
+        let process = Process::start(
+            self.command(&[&["serve"], options].concat()).env("CITECAST_LISTEN", "127.0.0.1:0"),
+        );
         let client = Client::builder().no_proxy().timeout(Duration::from_secs(120)).build().unwrap();
-        let mut server = Server { url: String::new(), client, process, log };
-        let address =
-            |log: &str| Some(log.split_once("Serving on ")?.1.split_once(['\n', '"'])?.0.to_owned());
-        while address(&server.log()).is_none() {
-            assert_eq!(server.process.try_wait().unwrap(), None, "the server ended before it listened");
-            thread::sleep(Duration::from_millis(20));
-        }
-        server.url = address(&server.log()).unwrap();
-        server
+        // In a JSON log, a quote ends the address.
+        let url = process.wait_for("Serving on ").split('"').next().unwrap().to_owned();
+        Server { url, client, process }
     }
 }
 
@@ -182,8 +192,7 @@ pub struct Server {
     /// With no slash at the end.
     pub url: String,
     pub client: Client,
-    process: Child,
-    log: NamedTempFile,
+    process: Process,
 }
 
 impl Server {
@@ -204,42 +213,25 @@ impl Server {
         succeeded(self.request(Method::POST, path).json(body)).json().unwrap()
     }
 
-    /// All that it has written to stderr.
     pub fn log(&self) -> String {
-        String::from_utf8_lossy(&fs::read(&self.log).unwrap()).into_owned()
+        self.process.log()
     }
 
     pub fn terminate(&self) {
-        assert!(Command::new("kill").arg(self.process.id().to_string()).status().unwrap().success());
+        self.process.signal("TERM");
     }
 
     /// Waits until it has ended well, and returns its log.
     pub fn finish(&mut self) -> String {
-        assert!(self.process.wait().unwrap().success());
+        assert!(self.process.succeeds());
         self.log()
     }
 
     /// Waits until no job is waiting or running. Newest first.
     pub fn finished_jobs(&self) -> Vec<Job> {
-        for _ in 0..3000 {
-            let jobs: Vec<Job> = self.get("/jobs");
-            if jobs
-                .iter()
-                .all(|job| matches!(job.state, JobState::Done | JobState::Failed | JobState::Cancelled))
-            {
-                return jobs;
-            }
-            thread::sleep(Duration::from_millis(100));
-        }
-        panic!("the jobs never finished");
-    }
-}
-
-impl Drop for Server {
-    fn drop(&mut self) {
-        self.process.kill().ok();
-        self.process.wait().ok();
-        eprint!("{}", self.log());
+        eventually("the jobs to end", || {
+            Some(self.get::<Vec<Job>>("/jobs")).filter(|jobs| jobs.iter().all(|job| job.state.is_finished()))
+        })
     }
 }
 

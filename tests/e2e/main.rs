@@ -8,12 +8,16 @@ mod classifiers;
 mod commands;
 mod downloads;
 mod exports;
+#[cfg(unix)]
+mod faults;
 mod fixture;
 mod graph_encoder;
 mod harness;
 mod models;
 mod offline;
+mod process;
 mod review;
 mod search;
 mod stages;
 mod uploads;
+mod workers;

@@ -10,11 +10,11 @@ use crate::{
     harness::{Server, Site, refused, succeeded, tables},
 };
 
-fn import(server: &Server, upload: &str) -> Job {
+pub fn import(server: &Server, upload: &str) -> Job {
     server.post("/jobs", &Task::Import { upload: upload.parse().unwrap() })
 }
 
-fn upload_tables(server: &Server, upload: &str) {
+pub fn upload_tables(server: &Server, upload: &str) {
     for file in fs::read_dir(tables()).unwrap().map(Result::unwrap) {
         let path = format!("/uploads/{upload}/{}", file.file_name().display());
         succeeded(server.request(Method::PUT, &path).body(fs::read(file.path()).unwrap()));
@@ -31,7 +31,7 @@ fn uploaded_tables_are_scored_explained_and_back_tested() {
     assert_eq!(jobs.iter().map(|job| job.state).collect::<Vec<_>>(), [JobState::Done; 3], "{jobs:?}");
     let overview: Overview = server.get("/overview");
     assert_eq!((overview.corpus.patents as usize, overview.track_records.len()), (PATENTS, 1));
-    assert!(!site.path("citecast-data/uploads/first").exists());
+    assert!(site.artefacts("").keys().all(|path| !path.to_string_lossy().contains("uploads")));
 }
 
 #[test]
@@ -51,7 +51,7 @@ fn a_bad_upload_fails_under_its_own_name() {
     succeeded(server.request(Method::PUT, "/uploads/bad/letter.txt").body("Dear Sir,\n"));
     import(&server, "bad");
     let error = server.finished_jobs()[0].error.clone().unwrap();
-    assert!(error.contains("letter.txt") && !error.contains("uploads"), "{error}");
+    assert!(error.contains("letter.txt") && !error.contains("upload-"), "{error}");
     assert_eq!(
         refused(server.request(Method::PUT, "/uploads/bad/..%2F..%2Fcitecast.sqlite").body("x")).0,
         422

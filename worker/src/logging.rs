@@ -38,7 +38,8 @@ impl Logging {
             Format::Json => lines.json().flatten_event(true).boxed(),
         };
         let own = Targets::new().with_target(env!("CARGO_CRATE_NAME"), self.log_level);
-        tracing_subscriber::registry().with(lines.with_filter(own)).init();
+        // Not a filter on the layer: that drops the next event after sqlx has asked whether to log a query.
+        tracing_subscriber::registry().with(lines).with(own).init();
     }
 }
 

@@ -2,7 +2,7 @@
 
 use std::{collections::HashSet, time::Duration};
 
-use citecast_corpus::{Patent, Row};
+use citecast_corpus::Patent;
 use citecast_device::Selected;
 use citecast_shared::Horizon;
 use citecast_store::{Key, Pruned, Pruning, Store};
@@ -49,20 +49,10 @@ impl Pipeline {
         keys.extend(self.search_keys());
         keys.extend(trained.key.clone());
         keys.extend(self.score_parts(&trained).into_iter().map(|part| part.key));
-        for row in self.rows_under_review()? {
-            keys.extend(Horizon::ALL.map(|horizon| self.explanation_key(&trained, row, horizon)));
-        }
+        // Few patents have one, so the possible keys are sifted and not kept.
+        let stored: HashSet<_> = self.store.keys("explanations")?.into_iter().collect();
+        let possible = |row| Horizon::ALL.map(|horizon| self.explanation_key(&trained, row, horizon));
+        keys.extend(self.corpus().rows().flat_map(possible).filter(|key| stored.contains(key)));
         Ok(keys)
-    }
-
-    /// The newest year's grants, and those on saved shortlists.
-    fn rows_under_review(&self) -> Result<Vec<Row>> {
-        let newest = self.stored.years().pop().into_iter().flat_map(|(_, rows)| rows);
-        let mut rows: Vec<_> = newest.map(|row| Row(row as u32)).collect();
-        for saved in self.store.lists()? {
-            let entries = self.store.list_entries(&saved.list.id)?;
-            rows.extend(entries.iter().filter_map(|entry| self.corpus().row(&entry.detail.patent_id)));
-        }
-        Ok(rows)
     }
 }

@@ -79,6 +79,11 @@ impl Store {
         Ok(Some((manifest, contents)))
     }
 
+    /// Of all that a stage has published, or all stages for `""`.
+    pub fn keys(&self, stage: &str) -> Result<Vec<Key>> {
+        Ok(self.objects_under(stage)?.iter().filter_map(|object| key_at(&object.location)).collect())
+    }
+
     /// Keeps the unfinished work towards `key`, in place of what was kept before.
     pub fn save_checkpoint(&self, key: &Key, content: &[u8]) -> Result<()> {
         self.check_lease()?;

@@ -10,7 +10,6 @@ use sqlx::{AnyConnection, AssertSqlSafe, Column, Executor, Row, ValueRef, any::A
 
 use crate::{
     Error, Result, Store,
-    artefacts::key_at,
     database::{Server, tables},
 };
 
@@ -47,8 +46,7 @@ impl Store {
         }
         let snapshot = self.wait(self.snapshot())?;
         let mut copied = Copied { rows: snapshot.len(), ..Copied::default() };
-        let keys: Vec<_> =
-            self.objects_under("")?.iter().filter_map(|object| key_at(&object.location)).collect();
+        let keys = self.keys("")?;
         let mut there = HashSet::new();
         for (done, key) in keys.iter().enumerate() {
             report(done as u64, keys.len() as u64);

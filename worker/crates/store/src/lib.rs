@@ -68,9 +68,26 @@ pub struct Store {
     /// Set in a job's own clone, which can publish only while the job is its worker's.
     lease: Option<jobs::Lease>,
     logs: reviews::Logs,
-    runtime: Arc<Runtime>,
+    runtime: Arc<OwnRuntime>,
     /// Whose journals it reads and writes.
     owner: Option<Arc<str>>,
+}
+
+/// A plain runtime panics when it is dropped in async code, as a server's last store may be.
+struct OwnRuntime(Option<Runtime>);
+
+impl OwnRuntime {
+    fn block_on<T>(&self, work: impl Future<Output = T>) -> T {
+        self.0.as_ref().expect("it is taken only when dropped").block_on(work)
+    }
+}
+
+impl Drop for OwnRuntime {
+    fn drop(&mut self) {
+        if let Some(runtime) = self.0.take() {
+            runtime.shutdown_background();
+        }
+    }
 }
 
 impl Store {
@@ -99,7 +116,7 @@ impl Store {
             queue: Arc::default(),
             lease: None,
             logs: Default::default(),
-            runtime: Arc::new(runtime),
+            runtime: Arc::new(OwnRuntime(Some(runtime))),
             owner: None,
         })
     }
