@@ -27,33 +27,44 @@ pub fn open_encoder(
     Ok(Encoder::open(name, precision, device)?)
 }
 
-/// From this machine, or else from the store if its `fingerprint` is known, or else from the hub.
+/// This machine's copy if it has the `wanted` fingerprint, or else the store's, or else whatever `name` gives.
 pub(super) fn open_shared(
     store: &Store,
     name: &str,
     precision: Precision,
-    fingerprint: Option<&str>,
+    wanted: Option<&str>,
     device: Device,
     progress: &Progress,
 ) -> Result<Encoder> {
-    if let Some(fingerprint) = fingerprint.filter(|_| !is_local(name)) {
-        let folder = store.folder().join("cache/encoders").join(Digest::of(&fingerprint).to_string());
-        let open = || Encoder::open(&folder.to_string_lossy(), precision, device);
-        if let Some(Ok(cached)) = folder.is_dir().then(open)
-            && cached.fingerprint() == fingerprint
-        {
-            return Ok(cached);
-        }
-        if unpack(store, &key(fingerprint), &folder)? {
-            return Ok(open()?);
-        }
+    let here = is_local(name).then(|| Encoder::open(name, precision, device)).transpose()?;
+    if let Some(wanted) =
+        wanted.filter(|&wanted| here.as_ref().is_none_or(|here| here.fingerprint() != wanted))
+        && let Some(stored) = open_stored(store, wanted, precision, device)?
+    {
+        return Ok(stored);
     }
-    let encoder = open_encoder(name, precision, device, progress)?;
+    let encoder = here.map_or_else(|| open_encoder(name, precision, device, progress), Ok)?;
     // Reading it through finds a damaged copy, which this machine can then mend.
     if store.is_shared() && !store.read(&key(encoder.fingerprint())).is_ok_and(|found| found.is_some()) {
         store.publish(&key(encoder.fingerprint()), pack(encoder.files())?)?;
     }
     Ok(encoder)
+}
+
+fn open_stored(
+    store: &Store,
+    fingerprint: &str,
+    precision: Precision,
+    device: Device,
+) -> Result<Option<Encoder>> {
+    let folder = store.folder().join("cache/encoders").join(Digest::of(&fingerprint).to_string());
+    let open = || Encoder::open(&folder.to_string_lossy(), precision, device);
+    if let Some(Ok(cached)) = folder.is_dir().then(open)
+        && cached.fingerprint() == fingerprint
+    {
+        return Ok(Some(cached));
+    }
+    Ok(unpack(store, &key(fingerprint), &folder)?.then(open).transpose()?)
 }
 
 fn key(fingerprint: &str) -> Key {

@@ -2,7 +2,7 @@
 
 use chrono::NaiveDate;
 use citecast_device::Device;
-use citecast_encode::{DEFAULT_ENCODER, Precision};
+use citecast_encode::{DEFAULT_ENCODER, Precision, is_local};
 use citecast_forecast::Settings;
 use citecast_shared::CohortRule;
 use citecast_store::{Digest, Store};
@@ -65,7 +65,9 @@ impl Recipe {
             (kept.name(), kept.fingerprint(), Some(kept.schooling.dated))
         } else {
             let same = before.filter(|b| b.encoder == name && b.precision == precision);
-            let known = same.map(|b| b.fingerprint.as_str());
+            // Naming an encoder that is on this machine asks for its files as they are now.
+            let known =
+                same.filter(|_| choices.encoder.is_none() || !is_local(name)).map(|b| b.fingerprint.as_str());
             let fingerprint =
                 open_shared(store, name, precision, known, device, progress)?.fingerprint().to_owned();
             (
