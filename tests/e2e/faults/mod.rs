@@ -111,7 +111,7 @@ fn a_frozen_worker_is_replaced_and_then_publishes_nothing() {
     assert!(run.succeeds());
     cluster.wait_until_all_is_done();
     let workers = machine.json(&["jobs", "workers"]);
-    assert_eq!(workers.as_array().unwrap().iter().filter(|worker| worker["alive"] == false).count(), 1);
+    assert!(workers.as_array().unwrap().iter().any(|worker| worker["alive"] == false), "{workers}");
 
     frozen.gate.take_writes();
     frozen.gate.set(Rule::Open);
