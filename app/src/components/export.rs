@@ -1,6 +1,6 @@
 //! The ways that a list and its decisions leave the app as files.
 
-use citecast_shared::{Bundle, ReviewLog, Sheet, ShortlistQuery};
+use citecast_shared::{Bundle, ReviewLog, Sheet, ShortlistQuery, Task, access::Role};
 use leptos::prelude::*;
 use wasm_bindgen::UnwrapThrowExt;
 
@@ -19,11 +19,15 @@ pub fn export_menu() -> Option<AnyView> {
     let app = App::get();
     let server = app.source.server()?;
     let item = |name, help, file| menu_item(name, help, move || download(app, server, file));
-    let items = vec![
+    let mut items = vec![
         item("Excel workbook", "Every row, with decisions and notes", "export.xlsx"),
         item("CSV file", "The same, as plain text", "export.csv"),
         item("Offline copy", "This app and these patents, in one HTML file", "bundle.html"),
     ];
+    if untrack(|| app.may(Role::Admin) && app.forecasts()) {
+        let help = "Finds every patent’s evidence first, as a job";
+        items.push(menu_item("Offline copy with all evidence", help, move || start_bundle(app, server)));
+    }
     Some(menu((icon(icon::DOWNLOAD), "Export").into_any(), items))
 }
 
@@ -34,6 +38,16 @@ fn download(app: App, server: &'static Server, file: &'static str) {
         app.reviews.send().await?;
         browser::download(&name, &server.export(file, &query).await?);
         Ok(format!("Downloaded {name}"))
+    });
+}
+
+fn start_bundle(app: App, server: &'static Server) {
+    let query = Box::new(ShortlistQuery { offset: 0, ..app.router.query.get_untracked() });
+    app.attempt("Starting the job…", async move {
+        app.reviews.send().await?;
+        server.start(&Task::Bundle { query }).await?;
+        app.jobs.refresh();
+        Ok("The job has started. The Data page offers the file when it is done.".into())
     });
 }
 

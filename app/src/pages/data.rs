@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use citecast_shared::Task;
+use citecast_shared::{Task, access::Role};
 use leptos::prelude::*;
 
 use super::column;
@@ -52,7 +52,7 @@ pub(super) fn data(server: &'static Server) -> AnyView {
         };
         view! { <div><h1>{title}</h1><p class="faint">{text}</p></div> }
     };
-    let workers = Remote::once(|| server.workers());
+    let workers = Remote::new(move || app.may(Role::Admin).then_some(()), |()| server.workers());
     browser::every(Duration::from_secs(5), move || {
         workers.refresh();
         app.jobs.refresh();
@@ -70,7 +70,7 @@ pub(super) fn data(server: &'static Server) -> AnyView {
             <span class="faint">"PatentsView tables (all of them at once), USPTO weekly grants, or an export from Lens, Google Patents or Espacenet"</span>
             <input id="upload" type="file" multiple on:change=import />
         </label>
-        <section class="card"><h2>"Workers"</h2>{workers}</section>
+        <section class="card needs-admin"><h2>"Workers"</h2>{workers}</section>
         <section class="card"><h2>"Jobs"</h2>{listed}</section>
     })
 }

@@ -128,3 +128,17 @@ fn citations_that_an_export_lacks_are_never_shown_as_zero() {
     tab.sees(".tiles", "Citations so far–");
     tab.sees(".caution", "unknown, not zero, for 2 patents");
 }
+
+#[test]
+fn a_copy_with_all_its_evidence_is_written_by_a_worker() {
+    let site = Site::scored();
+    let server = site.serve();
+    let tab = Tab::open(&format!("{}/#/desk?top=3", server.url), NO_GRAPHICS);
+    tab.click("summary", "Export");
+    tab.click(".menu button", "with all evidence");
+    tab.sees(".toast", "The job has started");
+    tab.click("nav a", "Data");
+    tab.click(".jobs a", "Download");
+    assert!(tab.downloaded("html").starts_with(b"<!doctype html>"));
+    tab.sees(".workers", "Ready");
+}
