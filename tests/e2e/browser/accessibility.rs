@@ -20,7 +20,9 @@ fn axe() -> String {
 
 /// Waits until `ready` holds and nothing is loading or fading, since faded text lacks contrast.
 fn check(tab: &Tab, ready: &str) {
-    tab.until(&format!("{ready} && !$('.stale, .spinner') && !document.getAnimations().length"));
+    tab.until(&format!(
+        "{ready} && !$('.stale, .spinner:not([hidden])') && !document.getAnimations().length"
+    ));
     let faults = "async theme => {
         document.documentElement.dataset.theme = theme;
         const { violations } = await axe.run({ resultTypes: ['violations'] });

@@ -176,6 +176,8 @@ fn later_grants_are_drawn_on_request_and_marked_as_unknown_to_the_forecast() {
     tab.click(".later label", "Look-alikes");
     tab.reload();
     tab.until(&format!("$$('.sequels tbody tr').length == {}", later.look_alikes.len()));
+    // The evidence makes the rows above these taller when it arrives.
+    tab.until("/\\d+ of \\d+/.test($('.figures').textContent)");
     tab.click(".sequels a", "");
     tab.sees(".heading h2", &later.look_alikes[0].title);
 }

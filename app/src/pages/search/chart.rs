@@ -37,7 +37,7 @@ pub fn detail(page: Searching, text: Memo<Option<String>>) -> AnyView {
 fn heading(page: Searching, hit: &Hit) -> AnyView {
     let filed = hit.document.filed.map(|filed| format!(" · Earliest filing {}", day(filed)));
     let link = (!page.app.invented()).then(|| {
-        view! { <a href=wording::document_url(&hit.document.patent_id) target="_blank" rel="noreferrer">{icon(icon::OUTSIDE)}"Full document"</a> }
+        view! { <a href=wording::document_url(&hit.document.patent_id) target="_blank" rel="noreferrer">{icon(icon::OUTSIDE)}"Full text"</a> }
     });
     view! { <div class="heading"><h2>{hit.document.title.clone()}</h2><p class="faint">{facts(&hit.document)}{filed}" "{link}</p></div> }.into_any()
 }
