@@ -23,12 +23,6 @@ impl Codes {
     }
 
     /// `vectors` is row-major.
-    pub fn of(dim: usize, vectors: &[f32]) -> Self {
-        let mut codes = Self::new(dim);
-        codes.extend(vectors);
-        codes
-    }
-
     pub fn extend(&mut self, vectors: &[f32]) {
         self.codes.reserve(vectors.len());
         for vector in vectors.chunks_exact(self.dim) {

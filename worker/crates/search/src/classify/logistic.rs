@@ -12,9 +12,8 @@ use rand::seq::SliceRandom;
 use super::pool::Features;
 use crate::{embedder::add_scaled, seeded};
 
-/// The inverse of the penalty's strength. Fewer examples than [`ENOUGH`] get a part of it, and so a simpler model.
+/// The inverse of the penalty's strength.
 const C: f32 = 10.0;
-const ENOUGH: usize = 100;
 /// In a score, at the root of the mean square.
 const TOLERANCE: f32 = 0.05;
 /// The square of the constant feature that carries the intercept.
@@ -56,12 +55,11 @@ impl Linear {
         examples.iter().for_each(|&(x, y)| centre.add(weights[usize::from(y)] / examples.len() as f32, x));
         let centre_square = dot(&centre.dense, &centre.dense) + dot(&centre.sparse, &centre.sparse);
         let constant = centre_square + INTERCEPT;
-        let cost = C * examples.len().min(ENOUGH) as f32 / ENOUGH as f32;
         let dual = |&(features, y): &(_, bool)| {
             let along = centre.score(features);
             Dual {
                 features,
-                pull: if y { cost * weights[1] } else { -cost * weights[0] },
+                pull: if y { C * weights[1] } else { -C * weights[0] },
                 along,
                 square: features.square() - 2.0 * along + constant,
                 share: 0.0,

@@ -5,9 +5,8 @@
 
 use std::{num::NonZeroUsize, sync::Arc};
 
-use citecast_corpus::Row;
 use citecast_device::{Device, dot};
-use citecast_neighbors::{Nearest, Neighbor, Search, SearchSettings, Timeline, Vectors};
+use citecast_neighbors::{Nearest, Search, SearchSettings, Timeline, Vectors};
 use rayon::prelude::*;
 
 use super::logistic::Linear;
@@ -17,7 +16,7 @@ const NEIGHBOURS: usize = 10;
 /// In a small pool the nearest are not near, so there is one neighbour for this many documents.
 const DOCUMENTS_PER_NEIGHBOUR: usize = 50;
 /// The neighbours' part in a document's features.
-const CONTEXT: f32 = 0.65;
+const CONTEXT: f32 = 0.5;
 /// How far down each list of earlier neighbours to look for a document's later ones.
 const LIST_DEPTH: usize = 30;
 
@@ -32,22 +31,18 @@ pub struct Features {
 
 impl Features {
     pub fn dot(&self, other: &Self) -> f32 {
-        dot(&self.dense, &other.dense) + sparse_dot(&self.sparse, &other.sparse)
+        let (mut sum, mut mine, mut theirs) = (dot(&self.dense, &other.dense), 0, 0);
+        while let (Some(a), Some(b)) = (self.sparse.get(mine), other.sparse.get(theirs)) {
+            sum += if a.0 == b.0 { a.1 * b.1 } else { 0.0 };
+            (mine, theirs) = (mine + usize::from(a.0 <= b.0), theirs + usize::from(b.0 <= a.0));
+        }
+        sum
     }
 
     /// Its product with itself.
     pub fn square(&self) -> f32 {
         dot(&self.dense, &self.dense) + self.sparse.iter().map(|(_, value)| value * value).sum::<f32>()
     }
-}
-
-fn sparse_dot(one: &Sparse, other: &Sparse) -> f32 {
-    let (mut sum, mut mine, mut theirs) = (0.0, 0, 0);
-    while let (Some(a), Some(b)) = (one.get(mine), other.get(theirs)) {
-        sum += if a.0 == b.0 { a.1 * b.1 } else { 0.0 };
-        (mine, theirs) = (mine + usize::from(a.0 <= b.0), theirs + usize::from(b.0 <= a.0));
-    }
-    sum
 }
 
 /// Each part is empty or has a row for every document.
@@ -61,7 +56,9 @@ pub struct Pool {
 impl Pool {
     /// `vectors` is row-major.
     pub fn of_vectors(dim: usize, vectors: &[f32]) -> Self {
-        Self { vectors: Some(Arc::new(Codes::of(dim, vectors))), ..Self::default() }
+        let mut codes = Codes::new(dim);
+        codes.extend(vectors);
+        Self { vectors: Some(Arc::new(codes)), ..Self::default() }
     }
 
     pub fn of_words(texts: &[&str]) -> Self {
@@ -82,13 +79,13 @@ impl Pool {
         if texts.is_empty() {
             return Self::default();
         }
-        let codes = Arc::new(Codes::of(dim, &vectors));
+        let pool = Self::of_vectors(dim, &vectors);
         let (vectors, timeline) =
             (Vectors::new(dim, vectors), Timeline::in_blocks(texts.len(), NonZeroUsize::MIN));
         let settings = SearchSettings { k: LIST_DEPTH, ..SearchSettings::default() };
         let nearest =
             Search::new(&vectors, &timeline, settings, Device::Cpu).nearest(0..texts.len(), &[], &|_, _| ());
-        Self::of_corpus(texts, codes, &nearest, vocabulary)
+        Self { words: tf_idf(vocabulary, texts), neighbours: both_ways(&nearest, texts.len()), ..pool }
     }
 
     /// `nearest` may end before the texts do.
@@ -98,8 +95,11 @@ impl Pool {
         nearest: &Nearest,
         vocabulary: &Vocabulary,
     ) -> Self {
-        let words = tf_idf(vocabulary, texts);
-        Self { neighbours: neighbours(nearest, &vectors, &words), vectors: Some(vectors), words }
+        Self {
+            vectors: Some(vectors),
+            words: tf_idf(vocabulary, texts),
+            neighbours: both_ways(nearest, texts.len()),
+        }
     }
 
     pub(super) fn own(&self, row: usize) -> Features {
@@ -159,37 +159,21 @@ fn tf_idf(vocabulary: &Vocabulary, texts: &[&str]) -> Vec<Sparse> {
     texts.par_iter().map(of_text).collect()
 }
 
-/// Each document's nearest, earlier or later. The lists of earlier ones give the candidates, and these are
-/// ranked by the cosine of their words plus that of their vectors, measured from the mean vector.
-fn neighbours(nearest: &Nearest, vectors: &Codes, words: &[Sparse]) -> Vec<Vec<u32>> {
-    let rows: Vec<u32> = (0..words.len() as u32).collect();
-    let centre = vectors.centre(&rows);
-    let (along, square) = (vectors.products(&centre, &rows), dot(&centre, &centre));
-    let length = |row: usize| (1.0 - 2.0 * along[row] + square).max(f32::EPSILON).sqrt();
-    let likeness = |row: usize, neighbour: &Neighbor| {
-        let other = neighbour.row.index();
-        (neighbour.similarity - along[row] - along[other] + square) / (length(row) * length(other))
-            + sparse_dot(&words[row], &words[other])
-    };
-    let candidates = |row: usize| nearest.of(Row(row as u32)).iter().take(LIST_DEPTH);
-    let likenesses: Vec<Vec<f32>> = (0..nearest.len())
-        .into_par_iter()
-        .map(|row| candidates(row).map(|n| likeness(row, n)).collect())
-        .collect();
-
-    let wanted = NEIGHBOURS.min(words.len() / DOCUMENTS_PER_NEIGHBOUR);
-    let mut lists = vec![Vec::<(f32, usize)>::new(); words.len()];
-    for (row, likenesses) in likenesses.into_iter().enumerate() {
-        for (neighbour, likeness) in candidates(row).zip(likenesses) {
-            for (from, to) in [(row, neighbour.row.index()), (neighbour.row.index(), row)] {
-                let list = &mut lists[from];
-                let place = list.partition_point(|&(other, _)| other >= likeness);
+/// Each document's nearest, earlier or later, from lists of earlier ones.
+fn both_ways(nearest: &Nearest, documents: usize) -> Vec<Vec<u32>> {
+    let wanted = NEIGHBOURS.min(documents / DOCUMENTS_PER_NEIGHBOUR);
+    let mut lists = vec![Vec::<(f32, u32)>::new(); documents];
+    for (list, row) in nearest.lists().zip(0_u32..) {
+        for neighbour in list.iter().take(LIST_DEPTH) {
+            for (from, to) in [(row, neighbour.row.0), (neighbour.row.0, row)] {
+                let list = &mut lists[from as usize];
+                let place = list.partition_point(|&(similarity, _)| similarity >= neighbour.similarity);
                 if place < wanted {
                     list.truncate(wanted - 1);
-                    list.insert(place, (likeness, to));
+                    list.insert(place, (neighbour.similarity, to));
                 }
             }
         }
     }
-    lists.into_iter().map(|list| list.iter().map(|&(_, row)| row as u32).collect()).collect()
+    lists.into_iter().map(|list| list.iter().map(|&(_, row)| row).collect()).collect()
 }
