@@ -44,7 +44,9 @@ impl Jobs {
 
     /// The same, unless a job from before a restart is at it already.
     pub fn catch_up(&self, recipe: Recipe) -> Result<()> {
-        if !self.unfinished()?.iter().any(|task| matches!(task, Task::Import { .. } | Task::Forecast)) {
+        let is_scoring =
+            self.unfinished()?.iter().any(|task| matches!(task, Task::Import { .. } | Task::Forecast));
+        if !is_scoring || Edition::recipe(&self.store)?.as_ref() != Some(&recipe) {
             self.forecast(recipe, false)?;
         }
         Ok(())
