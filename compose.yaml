@@ -43,11 +43,11 @@ services:
           devices: [{ driver: nvidia, count: all, capabilities: [gpu] }]
 
   database:
-    image: postgres:17
+    image: postgres:18
     environment:
       POSTGRES_USER: citecast
       POSTGRES_PASSWORD: ${DATABASE_PASSWORD}
-    volumes: ["database:/var/lib/postgresql/data"]
+    volumes: ["database:/var/lib/postgresql"]
     healthcheck:
       test: pg_isready --host 127.0.0.1 --username citecast
       interval: 5s
@@ -55,7 +55,7 @@ services:
 
   s3:
     image: chrislusf/seaweedfs:4.18
-    command: server -dir=/data -s3 -ip=127.0.0.1 -s3.ip.bind=0.0.0.0 -volume.max=0
+    command: server -dir=/data -s3 -ip=127.0.0.1 -s3.ip.bind=0.0.0.0 -volume.max=0 -master.volumeSizeLimitMB=1024 -master.peers=none -s3.port.iceberg=0
     environment:
       AWS_ACCESS_KEY_ID: citecast
       AWS_SECRET_ACCESS_KEY: ${S3_SECRET}

@@ -64,6 +64,7 @@ pub(super) fn data(server: &'static Server) -> AnyView {
         status::answer(workers, move |all| jobs::workers(&all, &app.jobs.get().unwrap_or_default()));
     column(view! {
         <div class="page-head">{introduction}</div>
+        {(!app.may(Role::Admin)).then(|| view! { <p class="faint">"Only an admin can add patents or cancel jobs."</p> })}
         <label class="dropzone needs-admin">
             {icon(icon::UPLOAD)}
             <b>"Drop patent files here, or click to choose them"</b>

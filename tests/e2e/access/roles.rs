@@ -12,7 +12,7 @@ fn least_role(method: &Method, path: &str) -> Option<Role> {
     let subject = path.trim_start_matches("/api/v1").split('/').nth(1).unwrap();
     match (method.as_str(), subject) {
         (_, "healthz" | "readyz" | "session") => None,
-        (_, "tokens" | "uploads" | "workers") | ("POST", "jobs") => Some(Role::Admin),
+        (_, "tokens" | "uploads") | ("POST", "jobs") => Some(Role::Admin),
         ("GET", _) | (_, "search") => Some(Role::Viewer),
         _ => Some(Role::Reviewer),
     }

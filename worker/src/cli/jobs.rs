@@ -155,9 +155,7 @@ pub fn follow(session: &Session, jobs: &Queue, mut job: Job) -> Result<Job> {
     let (progress, id, mut shown, mut error) = (&session.progress, job.id, 0, None);
     if !job.state.is_finished() {
         progress.note(format!("Waiting for job {id}; `citecast jobs cancel {id}` stops it"));
-        // Through a server, only an admin can see the workers.
-        if jobs.workers().is_ok_and(|all| !all.iter().any(|worker| worker.alive && (worker.gpu || !job.gpu)))
-        {
+        if !jobs.workers()?.iter().any(|worker| worker.alive && (worker.gpu || !job.gpu)) {
             let with = if job.gpu { " with a GPU" } else { "" };
             progress.note(format!("No worker{with} is running yet; start one with `citecast worker`"));
         }

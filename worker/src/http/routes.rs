@@ -55,6 +55,7 @@ fn viewer() -> Routes {
         .routes(routes!(jobs::list))
         .routes(routes!(jobs::job))
         .routes(routes!(jobs::bundle))
+        .routes(routes!(jobs::workers))
 }
 
 fn reviewer() -> Routes {
@@ -75,7 +76,6 @@ fn admin() -> Routes {
     Routes::default()
         .routes(routes!(jobs::submit))
         .routes(routes!(jobs::cancel))
-        .routes(routes!(jobs::workers))
         .routes(routes!(sign_in::tokens, sign_in::issue_token))
         .routes(routes!(sign_in::revoke_token))
 }
@@ -92,13 +92,14 @@ pub fn router(server: Server) -> Router {
         .layer(DefaultBodyLimit::max(limits::MAX_JSON_BYTES))
         .layer(from_fn(limits::refuse_long_json))
         // An upload has a limit of its own.
-        .merge(allow(Role::Admin, Routes::default().routes(routes!(jobs::upload))))
-        .layer(from_fn_with_state(server.clone(), limits::admit));
+        .merge(allow(Role::Admin, Routes::default().routes(routes!(jobs::upload))));
     let (router, document) = Routes::default()
         .nest(api::ROOT, api)
-        .routes(routes!(health::alive))
         .routes(routes!(health::ready))
         .merge(allow(Role::Viewer, Routes::default().routes(routes!(telemetry::metrics))))
+        .layer(from_fn_with_state(server.clone(), limits::admit))
+        // A busy server is still alive.
+        .routes(routes!(health::alive))
         .split_for_parts();
     let document = ([(CONTENT_TYPE, "application/json")], openapi::finish(document));
     router
