@@ -31,7 +31,7 @@ pub(super) fn sign_in(server: &'static Server) -> AnyView {
         <main>
             <form class="card stack sign-in" on:submit=submit>
                 <h1>"Sign in"</h1>
-                <p class="faint">"Paste the token that this server’s admin made for you."</p>
+                <p class="faint">"Paste the token that your admin made for you."</p>
                 <label class="field">
                     "Token"
                     <input type="password" name="token" required autofocus autocomplete="current-password" bind:value=token />
