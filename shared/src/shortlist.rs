@@ -74,7 +74,7 @@ pub struct ShortlistQuery {
     pub text: Option<String>,
     /// Only these patents, with spaces between them.
     #[serde(with = "spaced", skip_serializing_if = "Vec::is_empty")]
-    #[cfg_attr(feature = "utoipa", schema(value_type = String), param(value_type = String, required = false))]
+    #[cfg_attr(feature = "utoipa", schema(value_type = String, default = ""), param(value_type = String, required = false))]
     pub patents: Vec<PatentNumber>,
     /// A category of an applied classifier.
     pub category: Option<String>,

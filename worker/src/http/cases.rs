@@ -7,7 +7,7 @@ use axum::{
     response::Response,
 };
 use citecast_shared::{
-    Id,
+    Id, Sheet,
     search::{Case, CaseChange, CaseSummary, NewCase, Results, SearchQuery},
 };
 use citecast_store::Store;
@@ -32,6 +32,21 @@ impl Server {
     ) -> Result<T> {
         let store = self.store_of(caller);
         self.blocking(move |_| work(&store)).await
+    }
+
+    async fn record(
+        &self,
+        caller: Caller,
+        id: Id,
+        extension: &'static str,
+        kind: &'static str,
+        write: fn(&Sheet) -> Result<Vec<u8>>,
+    ) -> Result<Response> {
+        let store = self.store_of(caller);
+        let file = self.ask_slow(move |release, _| {
+            Ok(attachment(release, extension, kind, write(&cases::get(&store, id.as_str())?.record())?))
+        });
+        file.await
     }
 }
 
@@ -101,12 +116,7 @@ pub async fn record_csv(
     caller: Caller,
     Path(id): Path<Id>,
 ) -> Result<Response> {
-    let store = server.store_of(caller);
-    let file = server.ask_slow(move |release, _| {
-        let record = cases::get(&store, id.as_str())?.record();
-        Ok(attachment(release, "record.csv", CSV, record.to_csv_for_spreadsheets()))
-    });
-    file.await
+    server.record(caller, id, "record.csv", CSV, |record| Ok(record.to_csv_for_spreadsheets())).await
 }
 
 /// A case's search record, as a workbook.
@@ -116,10 +126,5 @@ pub async fn record_xlsx(
     caller: Caller,
     Path(id): Path<Id>,
 ) -> Result<Response> {
-    let store = server.store_of(caller);
-    let file = server.ask_slow(move |release, _| {
-        let record = cases::get(&store, id.as_str())?.record();
-        Ok(attachment(release, "record.xlsx", XLSX, export::to_xlsx(&record)?))
-    });
-    file.await
+    server.record(caller, id, "record.xlsx", XLSX, export::to_xlsx).await
 }
