@@ -6,10 +6,11 @@ use citecast_shared::SavedList;
 use serde_json::json;
 
 use super::{
+    search::start_classifier,
     shortlist,
     tab::{NO_GRAPHICS, Tab, WEBGL2},
 };
-use crate::{fixture::CORPUS, harness::Site};
+use crate::harness::Site;
 
 /// Where `scripts/test` puts it.
 fn axe() -> String {
@@ -66,11 +67,6 @@ fn axe_finds_nothing_on_any_page() {
         tab.go(&route);
         check(&tab, ready);
     }
-    tab.click("[name=name]", "");
-    tab.write("Mine");
-    tab.click("button", "Make the classifier");
-    tab.click("[name=words]", "");
-    tab.write(&CORPUS.patents()[100].title);
-    tab.click(".seek button", "Search");
+    start_classifier(&tab);
     check(&tab, "$('.examples button')");
 }

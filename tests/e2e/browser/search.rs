@@ -52,17 +52,22 @@ fn a_patent_is_searched_and_a_case_is_worked_and_exported() {
     assert_eq!((record.matches("steam-driven").count(), record.matches(",relevant,").count()), (100, 1));
 }
 
-#[test]
-fn a_classifier_is_taught_by_clicks_and_goes_into_a_bundle() {
-    let site = Site::scored();
-    let server = site.serve();
-    let tab = Tab::open(&format!("{}/#/classifiers", server.url), WEBGL2);
+/// From the Classifiers page to a new one's first examples.
+pub fn start_classifier(tab: &Tab) {
     tab.click("[name=name]", "");
     tab.write("<b>Mine");
     tab.click("button", "Make the classifier");
     tab.click("[name=words]", "");
     tab.write(&CORPUS.patents()[100].title);
     tab.click(".seek button", "Search");
+}
+
+#[test]
+fn a_classifier_is_taught_by_clicks_and_goes_into_a_bundle() {
+    let site = Site::scored();
+    let server = site.serve();
+    let tab = Tab::open(&format!("{}/#/classifiers", server.url), WEBGL2);
+    start_classifier(&tab);
     tab.click(".examples button", "Belongs");
     tab.sees(".tiles", "1 in, 0 out");
     tab.click("button", "Label next");
