@@ -3,10 +3,11 @@
 
 vector_speed.py CITECAST embed TEXTS.txt         needs sentence-transformers and onnxruntime
 vector_speed.py CITECAST neighbors VECTORS.npy   needs hnswlib
+vector_speed.py CITECAST whole FOLDER            PatentsView tables; needs pandas and sentence-transformers
 vector_speed.py CITECAST generated [--device cuda --shape bert-large --documents N --rows N --size small]
                                                  needs torch and transformers, and no network
 
-In the first two, citecast's time covers its whole process; a peer's leaves out start-up and files.
+In the first three, citecast's time covers its whole process; a peer's leaves out start-up and files.
 """
 
 import argparse
@@ -122,6 +123,23 @@ def neighbors(citecast: Path, path: Path) -> dict[str, Figures]:
     }
 
 
+def whole(citecast: Path, path: Path) -> dict[str, Figures]:
+    """`citecast run`, from files to shortlist and back-test, beside only the first step of a Python pipeline."""
+    import pandas as pd
+    from sentence_transformers import SentenceTransformer
+
+    grants, abstracts = (pd.read_csv(path / f"{name}.tsv.zip", sep="\t") for name in ("g_patent", "g_patent_abstract"))
+    patents = grants.merge(abstracts)
+    texts = list(patents.patent_title + ". " + patents.patent_abstract)
+    model = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
+    with tempfile.TemporaryDirectory() as data:
+        command: list[str | Path] = [citecast, "--device", "cpu", "--data", data, "run", path]
+        return {
+            "sentence_transformers": timed(lambda: model.encode(texts))[1],
+            "citecast": timed(lambda: subprocess.check_output(command))[1],
+        }
+
+
 def torch_training(device: str, size: str) -> Figures:
     """The transformer alone, on ready tensors: citecast's step also samples, walks and embeds its subgraphs."""
     import torch
@@ -191,7 +209,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("citecast", type=Path)
     tasks = parser.add_subparsers(required=True)
-    for task in (embed, neighbors):
+    for task in (embed, neighbors, whole):
         on_file = tasks.add_parser(task.__name__)
         on_file.add_argument("path", type=Path)
         on_file.set_defaults(task=task)
