@@ -107,7 +107,8 @@ impl Pipeline {
     }
 
     fn finding(&self, labels: (String, String), horizon: Horizon, rated: &[Rated]) -> Option<Finding> {
-        Finding::new(labels, self.corpus(), &self.recipe.settings, horizon, rated)
+        let outcomes = backtest::outcomes(self.corpus(), &self.recipe.settings, horizon);
+        Finding::new(labels, self.corpus(), &outcomes, rated)
     }
 
     fn with_settings(&self, settings: Settings, progress: &Progress) -> Result<Self> {

@@ -114,22 +114,12 @@ fn track_record(
     let outcomes = Outcomes::of(corpus, settings.labelling(), window);
     let closed: Vec<_> =
         rated.iter().filter_map(|rated| Some((rated, outcomes.highly_cited(rated.row)?))).collect();
-    let mut tested = BTreeMap::<_, Vec<_>>::new();
-    for &(&Rated { row, score, .. }, high) in &closed {
-        let cohort = (corpus.patent(row).granted.year(), outcomes.cohorts().of(row));
-        tested.entry(cohort).or_default().push(Tested {
-            score,
-            citations: outcomes.citations(row).unwrap_or(0),
-            high,
-        });
-    }
     let extremes =
         closed.iter().filter(|(rated, high)| *high || outcomes.least_cited(rated.row) == Some(true));
     let calls = |from: f32| {
         extremes.clone().map(|(rated, high)| (rated.percentile >= from, *high)).collect::<Vec<_>>()
     };
-    let cohorts: Vec<_> =
-        tested.into_iter().map(|((year, _), patents)| (year, Cohort::new(patents))).collect();
+    let cohorts = cohorts(corpus, &outcomes, rated);
     let year = |cohorts: &[(i32, Cohort)]| YearRecord {
         year: cohorts[0].0,
         model_dated: model_date(cohorts[0].0),
@@ -153,6 +143,23 @@ fn track_record(
         extremes: Classification::of(&calls(50.0)),
         extremes_if_all_positive: Classification::of(&calls(0.0)),
     }
+}
+
+/// What became of every patent at this horizon.
+pub fn outcomes(corpus: &Corpus, settings: &Settings, horizon: Horizon) -> Outcomes {
+    Outcomes::of(corpus, settings.labelling(), window(corpus, horizon))
+}
+
+/// Those of `rated` whose windows have closed, by year and cohort.
+fn cohorts(corpus: &Corpus, outcomes: &Outcomes, rated: &[Rated]) -> Vec<(i32, Cohort)> {
+    let mut tested = BTreeMap::<_, Vec<_>>::new();
+    for &Rated { row, score, .. } in rated {
+        let Some(high) = outcomes.highly_cited(row) else { continue };
+        let cohort = (corpus.patent(row).granted.year(), outcomes.cohorts().of(row));
+        let citations = outcomes.citations(row).unwrap_or(0);
+        tested.entry(cohort).or_default().push(Tested { score, citations, high });
+    }
+    tested.into_iter().map(|((year, _), patents)| (year, Cohort::new(patents))).collect()
 }
 
 fn bands(closed: &[(&Rated, bool)]) -> Vec<Band> {

@@ -8,8 +8,8 @@ use citecast_shared::{Horizon, Metrics};
 use clap::ValueEnum;
 use serde::Serialize;
 
-use super::{Rated, evaluate};
-use crate::{Inputs, Model, ModelKind, Pooling, Settings, Text, supervision::window};
+use super::{Cohort, Rated, cohorts, measure, outcomes};
+use crate::{Inputs, Model, ModelKind, Pooling, Settings, Text};
 
 /// The most classes in a table, and the fewest tested patents in one.
 const DOMAINS: usize = 8;
@@ -49,16 +49,16 @@ impl Finding {
     pub fn new(
         labels: (String, String),
         corpus: &Corpus,
-        settings: &Settings,
-        horizon: Horizon,
+        outcomes: &Outcomes,
         rated: &[Rated],
     ) -> Option<Self> {
-        let record = evaluate(corpus, settings, horizon, rated);
-        (record.highly_cited > 0).then_some(Self {
+        let cohorts = cohorts(corpus, outcomes, rated);
+        let cohorts = || cohorts.iter().map(|(_, cohort)| cohort);
+        cohorts().any(|cohort| cohort.highly_cited() > 0).then(|| Self {
             case: labels.0,
             variant: labels.1,
-            patents: record.patents,
-            metrics: record.metrics,
+            patents: cohorts().map(Cohort::patents).sum(),
+            metrics: measure(cohorts()).0,
         })
     }
 }
@@ -141,10 +141,10 @@ pub fn by_class_and_year(
     rated: &[Rated],
 ) -> Vec<Finding> {
     let year = |patent: &Rated| corpus.patent(patent.row).granted.year();
-    let mut findings = Vec::new();
+    let (outcomes, mut findings) = (outcomes(corpus, settings, horizon), Vec::new());
     for (class, rated) in domains(corpus, rated) {
         let finding = |rated: &[Rated]| {
-            Finding::new((class.clone(), year(&rated[0]).to_string()), corpus, settings, horizon, rated)
+            Finding::new((class.clone(), year(&rated[0]).to_string()), corpus, &outcomes, rated)
         };
         findings.extend(rated.chunk_by(|a, b| year(a) == year(b)).filter_map(finding));
     }
@@ -168,7 +168,7 @@ pub struct Structure {
 /// For the patents among `rows` that became highly cited, and for the least cited.
 pub fn structure(model: &Model, inputs: &Inputs, rows: &[Row], horizon: Horizon) -> [Structure; 2] {
     let corpus = inputs.corpus();
-    let outcomes = Outcomes::of(corpus, model.blueprint.settings.labelling(), window(corpus, horizon));
+    let outcomes = outcomes(corpus, &model.blueprint.settings, horizon);
     let describe = |group, belongs: &dyn Fn(Row) -> Option<bool>| {
         let members: Vec<_> = rows.iter().copied().filter(|&row| belongs(row) == Some(true)).collect();
         let sample: Vec<_> =
