@@ -128,7 +128,8 @@ def whole(citecast: Path, path: Path) -> dict[str, Figures]:
     import pandas as pd
     from sentence_transformers import SentenceTransformer
 
-    grants, abstracts = (pd.read_csv(path / f"{name}.tsv.zip", sep="\t") for name in ("g_patent", "g_patent_abstract"))
+    tables = (path / f"{name}.tsv.zip" for name in ("g_patent", "g_patent_abstract"))
+    grants, abstracts = (pd.read_csv(table, sep="\t", dtype=str) for table in tables)
     patents = grants.merge(abstracts)
     texts = list(patents.patent_title + ". " + patents.patent_abstract)
     model = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2", device="cpu")
