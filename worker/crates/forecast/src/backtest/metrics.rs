@@ -30,6 +30,12 @@ const BUDGETS: [u32; 8] = [1, 2, 5, 10, 20, 30, 50, 75];
 /// AUC, average precision, Spearman and precision at 50; then the lift at each budget; then the recall.
 type Values = [f64; 4 + 2 * BUDGETS.len()];
 
+/// The least and the most that one of the [`Values`] can be.
+fn bounds(metric: usize) -> (f32, f32) {
+    let is_lift = (4..4 + BUDGETS.len()).contains(&metric);
+    (if metric == 2 { -1.0 } else { 0.0 }, if is_lift { f32::MAX } else { 1.0 })
+}
+
 impl Cohort {
     pub fn new(mut patents: Vec<Tested>) -> Self {
         patents.sort_by(|a, b| b.score.total_cmp(&a.score));
@@ -116,8 +122,11 @@ pub fn measure<'a>(cohorts: impl Iterator<Item = &'a Cohort>) -> (Metrics, Vec<G
     let estimate = |metric: usize| {
         let mut values: Vec<_> = resamples.iter().map(|values| values[metric] as f32).collect();
         values.sort_by(f32::total_cmp);
-        let tail = RESAMPLES / 40;
-        Estimate { value: measured[metric] as f32, low: values[tail - 1], high: values[RESAMPLES - tail] }
+        let (value, tail) = (measured[metric] as f32, RESAMPLES / 40);
+        // Resampling many small cohorts shifts some metrics by more than their spread, so only the spread is kept.
+        let (least, most) = bounds(metric);
+        let end = |rank: usize| (value + (values[rank] - values[RESAMPLES / 2])).clamp(least, most);
+        Estimate { value, low: end(tail - 1), high: end(RESAMPLES - tail) }
     };
     let gain = |(n, budget_percent)| Gain {
         budget_percent,
@@ -181,6 +190,16 @@ mod tests {
         let whole = cohort(tied());
         let doubled = cohort(whole.patents.iter().step_by(2).flat_map(|p| [(p.score, p.citations); 2]));
         assert_close(values(&whole, &[2.0, 0.0].repeat(20)), values(&doubled, &[1.0; 40]));
+    }
+
+    #[test]
+    fn an_interval_holds_its_estimate_though_cohorts_are_many_and_small() {
+        let small = |place| cohort((0..20).map(|n| (n as f32, 3 * u32::from(n == place % 15))));
+        let cohorts: Vec<_> = (0..300).map(small).collect();
+        let Metrics { auc, average_precision, spearman, .. } = measure(cohorts.iter()).0;
+        for estimate in [auc, average_precision, spearman] {
+            assert!(estimate.low < estimate.value && estimate.value < estimate.high, "{estimate:?}");
+        }
     }
 
     #[test]
