@@ -58,6 +58,9 @@ pub fn rarity(holders: usize, documents: usize) -> f32 {
     ((documents.saturating_sub(holders) as f32 + 0.5) / (holders as f32 + 0.5)).ln_1p()
 }
 
+/// A text's known stems in the order of their ids, each with how often it occurs.
+pub type Counts = Vec<(u32, u32)>;
+
 /// The stems of some texts, numbered from the commonest.
 #[derive(Clone)]
 pub struct Vocabulary {
@@ -69,15 +72,34 @@ pub struct Vocabulary {
 impl Vocabulary {
     /// Of the stems that at least `fewest` of the texts have.
     pub fn new(texts: &[impl AsRef<str> + Sync], fewest: usize) -> Self {
-        let mut holders = HashMap::<String, usize>::new();
+        Self::with_counts(texts, fewest).0
+    }
+
+    /// Also gives each text's [`Self::counts`], which saves stemming them all again.
+    pub fn with_counts(texts: &[impl AsRef<str> + Sync], fewest: usize) -> (Self, Vec<Counts>) {
+        // Until it is known which stems are commonest, each has the number of its first appearance.
+        let (mut found, mut counts) = (HashMap::<String, (u32, usize)>::new(), Vec::<Counts>::new());
+        let mut number = |(stem, count): (String, u32)| {
+            let next = found.len() as u32;
+            let (number, holders) = found.entry(stem).or_insert((next, 0));
+            *holders += 1;
+            (*number, count)
+        };
         for batch in texts.chunks(4096) {
             let stems: Vec<_> = batch.par_iter().map(|text| counted_stems(text.as_ref())).collect();
-            stems.into_iter().flatten().for_each(|(stem, _)| *holders.entry(stem).or_default() += 1);
+            counts.extend(stems.into_iter().map(|stems| stems.into_iter().map(&mut number).collect()));
         }
-        let mut holders: Vec<_> = holders.into_iter().filter(|&(_, count)| count >= fewest).collect();
-        holders.sort_unstable_by(|a, b| b.1.cmp(&a.1).then_with(|| a.0.cmp(&b.0)));
-        let rarities = holders.iter().map(|&(_, count)| rarity(count, texts.len())).collect();
-        Self { ids: holders.into_iter().map(|(stem, _)| stem).zip(0..).collect(), rarities }
+        let mut ids = vec![None; found.len()];
+        let mut kept: Vec<_> = found.into_iter().filter(|&(_, (_, holders))| holders >= fewest).collect();
+        kept.sort_unstable_by(|(a, (_, of_a)), (b, (_, of_b))| of_b.cmp(of_a).then_with(|| a.cmp(b)));
+        kept.iter().zip(0..).for_each(|(&(_, (number, _)), id)| ids[number as usize] = Some(id));
+        counts.par_iter_mut().for_each(|counts| {
+            *counts =
+                counts.iter().filter_map(|&(number, count)| Some((ids[number as usize]?, count))).collect();
+            counts.sort_unstable();
+        });
+        let rarities = kept.iter().map(|&(_, (_, holders))| rarity(holders, texts.len())).collect();
+        (Self { ids: kept.into_iter().map(|(stem, _)| stem).zip(0..).collect(), rarities }, counts)
     }
 
     pub fn len(&self) -> usize {
@@ -93,11 +115,26 @@ impl Vocabulary {
     pub fn ids(&self, text: &str) -> Vec<u32> {
         terms(text).iter().filter_map(|term| self.ids.get(&term.stem).copied()).collect()
     }
+
+    pub fn counts(&self, text: &str) -> Counts {
+        let mut ids = self.ids(text);
+        ids.sort_unstable();
+        ids.chunk_by(|a, b| a == b).map(|run| (run[0], run.len() as u32)).collect()
+    }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn counting_while_building_is_counting_afterwards() {
+        let texts =
+            ["A pump, a valve and valves", "Zeppelin", "Seals of a valve", "Sealed pumps and a valve"];
+        let (vocabulary, counts) = Vocabulary::with_counts(&texts, 2);
+        assert_eq!(counts[0], [(0, 2), (1, 1)]);
+        assert_eq!(counts, texts.map(|text| vocabulary.counts(text)));
+    }
 
     #[test]
     fn query_syntax_is_only_punctuation() {

@@ -96,9 +96,7 @@ impl Sorting {
     /// `nearest` has each grant's nearest earlier grants.
     pub fn new(library: Arc<Library>, nearest: &Nearest) -> Self {
         let texts: Vec<_> = (0..library.len()).map(|position| library.patent(position).text()).collect();
-        let vocabulary = Vocabulary::new(&texts, 2);
-        let texts: Vec<_> = texts.iter().map(String::as_str).collect();
-        let pool = Pool::of_corpus(&texts, library.vectors.clone(), nearest, &vocabulary);
+        let (pool, vocabulary) = Pool::of_corpus(&texts, library.vectors.clone(), nearest);
         Self { library, vocabulary, pool }
     }
 

@@ -10,7 +10,11 @@ use citecast_neighbors::{Nearest, Search, SearchSettings, Timeline, Vectors};
 use rayon::prelude::*;
 
 use super::logistic::Linear;
-use crate::{Codes, embedder::add_scaled, terms::Vocabulary};
+use crate::{
+    Codes,
+    embedder::add_scaled,
+    terms::{Counts, Vocabulary},
+};
 
 const NEIGHBOURS: usize = 10;
 /// In a small pool the nearest are not near, so there is one neighbour for this many documents.
@@ -88,18 +92,12 @@ impl Pool {
         Self { words: tf_idf(vocabulary, texts), neighbours: both_ways(&nearest, texts.len()), ..pool }
     }
 
-    /// `nearest` may end before the texts do.
-    pub(super) fn of_corpus(
-        texts: &[&str],
-        vectors: Arc<Codes>,
-        nearest: &Nearest,
-        vocabulary: &Vocabulary,
-    ) -> Self {
-        Self {
-            vectors: Some(vectors),
-            words: tf_idf(vocabulary, texts),
-            neighbours: both_ways(nearest, texts.len()),
-        }
+    /// With the texts' vocabulary. `nearest` may end before the texts do.
+    pub(super) fn of_corpus(texts: &[String], vectors: Arc<Codes>, nearest: &Nearest) -> (Self, Vocabulary) {
+        let ((vocabulary, counts), neighbours) =
+            rayon::join(|| Vocabulary::with_counts(texts, 2), || both_ways(nearest, texts.len()));
+        let words = counts.into_par_iter().map(|counts| weigh(&vocabulary, counts)).collect();
+        (Self { vectors: Some(vectors), words, neighbours }, vocabulary)
     }
 
     pub(super) fn own(&self, row: usize) -> Features {
@@ -145,18 +143,17 @@ impl Pool {
     }
 }
 
-/// Each of unit length.
 fn tf_idf(vocabulary: &Vocabulary, texts: &[&str]) -> Vec<Sparse> {
-    let of_text = |text: &&str| {
-        let mut ids = vocabulary.ids(text);
-        ids.sort_unstable();
-        let weigh =
-            |run: &[u32]| (run[0], (1.0 + (run.len() as f32).ln()) * vocabulary.rarities[run[0] as usize]);
-        let weights: Sparse = ids.chunk_by(|a, b| a == b).map(weigh).collect();
-        let length = weights.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt();
-        weights.iter().map(|&(id, weight)| (id, weight / length)).collect()
-    };
-    texts.par_iter().map(of_text).collect()
+    texts.par_iter().map(|text| weigh(vocabulary, vocabulary.counts(text))).collect()
+}
+
+/// TF-IDF, of unit length.
+fn weigh(vocabulary: &Vocabulary, counts: Counts) -> Sparse {
+    let weight =
+        |(id, count): (u32, u32)| (id, (1.0 + (count as f32).ln()) * vocabulary.rarities[id as usize]);
+    let weights: Sparse = counts.into_iter().map(weight).collect();
+    let length = weights.iter().map(|(_, weight)| weight * weight).sum::<f32>().sqrt();
+    weights.into_iter().map(|(id, weight)| (id, weight / length)).collect()
 }
 
 /// Each document's nearest, earlier or later, from lists of earlier ones.
