@@ -5,6 +5,10 @@ use std::{sync::Arc, time::Duration};
 use apalis::prelude::{BackendExt, BoxDynError, TaskBuilder, WorkerBuilder, WorkerContext, WorkerError};
 use apalis_postgres::PostgresStorage;
 use apalis_sqlite::SqliteStorage;
+use futures::{
+    StreamExt,
+    stream::{self, BoxStream},
+};
 use sqlx::{
     Executor, PgPool, SqlitePool,
     postgres::PgPoolOptions,
@@ -29,6 +33,17 @@ pub(crate) enum Queue {
 
 fn failed(cause: impl ToString) -> Error {
     Error::Queue(cause.to_string())
+}
+
+/// Wakes its reader at each [`POLL`], and yields nothing. apalis's own interval sets no next alarm when one
+/// rings just as a fetch comes back empty, and the worker then sleeps until its heartbeat.
+fn alarm() -> BoxStream<'static, ()> {
+    let ringing = async {
+        loop {
+            tokio::time::sleep(POLL).await;
+        }
+    };
+    stream::once(ringing).boxed()
 }
 
 impl Queue {
@@ -97,7 +112,7 @@ impl Store {
                 let config = <$config>::default().queue(lane.name()).batch_size(1);
                 let config =
                     config.heartbeat_interval(takeover / HEARTBEATS).missed_heartbeats(HEARTBEATS as usize);
-                let backend = $storage.with_config(config).poll_with_interval(POLL);
+                let backend = $storage.with_config(config).poll_with_stream(alarm());
                 self.runtime
                     .block_on(WorkerBuilder::new(name).backend(backend).build(service).run_until(stop))
             }};
@@ -155,5 +170,24 @@ impl Store {
 
     fn queue(&self) -> Result<&Queue> {
         self.wait(self.queue.get_or_try_init(|| Queue::open(&self.server)))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::task::Poll;
+
+    use super::*;
+    use crate::scratch;
+
+    #[test]
+    fn one_poll_after_each_alarm_is_enough_to_get_the_next() {
+        let ((_folder, store), mut alarm, mut polls) = (scratch(), alarm(), 0);
+        let woken = std::future::poll_fn(|context| {
+            _ = alarm.poll_next_unpin(context);
+            polls += 1;
+            if polls == 4 { Poll::Ready(()) } else { Poll::Pending }
+        });
+        assert!(store.runtime.block_on(async { tokio::time::timeout(100 * POLL, woken).await }).is_ok());
     }
 }
