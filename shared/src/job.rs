@@ -68,6 +68,8 @@ pub struct Job {
     pub log: Vec<String>,
     /// Why it failed, or why it is being tried again.
     pub error: Option<String>,
+    /// How many rows of its upload could not be used, and can be downloaded with their reasons.
+    pub rejected: u32,
 }
 
 impl Job {

@@ -2,7 +2,7 @@
 
 use std::{collections::BTreeMap, fmt};
 
-use chrono::NaiveDate;
+use chrono::{DateTime, NaiveDate, SecondsFormat, Utc};
 use serde::{Deserialize, Serialize, Serializer};
 
 use crate::{Holding, Horizon, Issuer, PatentNumber, ReviewEvent, ReviewLog, ShortlistRow};
@@ -72,7 +72,7 @@ impl Sheet {
                 ("note", &|row| current(row).map(|event| event.decision.note.as_str()).into()),
                 ("tags", &|row| Cell::list(current(row).iter().flat_map(|event| &event.decision.tags))),
                 ("reviewer", &|row| current(row).map(ReviewEvent::author).as_deref().into()),
-                ("decided_at", &|row| current(row).map(|event| event.at.to_string()).as_deref().into()),
+                ("decided_at", &|row| current(row).map(|event| event.at).into()),
                 ("conflicts", &|row| Cell::list(rivals(row).map(describe))),
                 ("model", &|row| row.score.map(|_| issuer.model).into()),
                 ("model_dated", &|row| row.score.map(|_| issuer.dated).into()),
@@ -199,6 +199,7 @@ cell_from! {
     f32 => Self::Number,
     bool => Self::Flag,
     NaiveDate => Self::Date,
+    DateTime<Utc> => |time: DateTime<Utc>| Self::Text(time.to_rfc3339_opts(SecondsFormat::Secs, true)),
 }
 
 impl<T: Into<Cell>> From<Option<T>> for Cell {

@@ -57,3 +57,22 @@ fn a_bad_upload_fails_under_its_own_name() {
         422
     );
 }
+
+#[test]
+fn rejected_rows_come_back_from_whichever_worker_imported_them() {
+    let (site, laptop) = (Site::empty(), Site::empty());
+    let server = site.serve();
+    let table = "patent_id,title,grant date\n7000001,Valve,2020-01-07\n7000002,=Pump,someday\n";
+    succeeded(server.request(Method::PUT, "/uploads/mine/table.csv").body(table));
+    let id = import(&server, "mine").id;
+    let job = server.finished_jobs().pop().unwrap();
+    assert_eq!((job.state, job.rejected), (JobState::Done, 1), "{job:?}");
+    assert!(
+        !job.log.join("\n").contains("citecast-data") && !site.path("citecast-data/rejected.csv").exists()
+    );
+
+    let rows = laptop.ok(&["jobs", "rejected", &id.to_string(), "--server", &server.url]);
+    assert!(rows.contains("\ntable.csv,3,") && rows.contains("someday") && !rows.contains("Valve"), "{rows}");
+    assert_eq!(site.ok(&["jobs", "rejected", &id.to_string()]), rows);
+    assert_eq!(refused(server.request(Method::GET, &format!("/jobs/{id}/bundle.html"))).0, 404);
+}

@@ -23,6 +23,8 @@ pub enum Error {
     UnknownList(Id),
     #[error("there is no job {0}")]
     UnknownJob(u32),
+    #[error("job {job} has left no {name}")]
+    NoJobFile { job: u32, name: &'static str },
     #[error("there is no {kind} {name:?} here")]
     Unknown { kind: &'static str, name: String },
     /// The request makes no sense, or asks for something that citecast will not do.

@@ -53,6 +53,13 @@ fn job(server: &'static Server, job: &Job, is_newest: bool, is_stranded: bool) -
     let file = (matches!(job.task, Task::Bundle { .. }) && job.state == JobState::Done).then(|| {
         view! { <a class="button" href=format!(".{}/jobs/{id}/bundle.html", api::ROOT) download>"Download"</a> }
     });
+    let rejected = (job.rejected > 0).then(|| {
+        let (href, rows) = (
+            format!(".{}/jobs/{id}/rejected.csv", api::ROOT),
+            wording::counted(job.rejected, "rejected row"),
+        );
+        view! { <a class="button needs-admin" href=href download>{format!("Download {rows}")}</a> }
+    });
     let stranded = is_stranded.then(|| match job.gpu {
         true => caution("It needs a worker with a GPU, and none is running."),
         false => caution("No worker is running. It starts as soon as one is."),
@@ -70,7 +77,7 @@ fn job(server: &'static Server, job: &Job, is_newest: bool, is_stranded: bool) -
                 <span class=class>{state}</span><b>{name(&job.task)}</b>
                 <span class="faint clip">{facts.into_iter().flatten().collect::<Vec<_>>().join(" · ")}</span>
                 <span class="spacer"></span>
-                {file}
+                {file}{rejected}
                 {is_active.then(|| view! { <button class="needs-admin" on:click=cancel>"Cancel"</button> })}
             </div>
             {job.stage.as_ref().map(stage)}
@@ -97,21 +104,22 @@ pub fn workers(workers: &[Worker], jobs: &[Job]) -> AnyView {
         let (class, state, detail) = match doing {
             Some(job) => ("chip active", "Working", name(&job.task)),
             None if worker.alive => ("chip good", "Ready", String::new()),
-            None => ("chip bad", "Lost", format!("Last heard from {}", browser::moment(worker.heartbeat))),
+            None => ("chip bad", "Lost", String::new()),
         };
         view! {
             <tr>
-                <th scope="row" title=format!("Version {}", worker.version)>{worker.name.clone()}</th>
+                <th scope="row">{worker.name.clone()}</th>
                 <td>{worker.host.clone()}</td>
                 <td>{worker.device.clone()}</td>
+                <td>{worker.version.clone()}</td>
                 <td class="wide"><span class=class>{state}</span>" "<span class="faint">{detail}</span></td>
-                <td>{browser::moment(worker.started)}</td>
+                <td>{browser::moment(worker.heartbeat)}</td>
             </tr>
         }
     };
     view! {
         <table class="plain workers">
-            <thead><tr><th>"Name"</th><th>"Host"</th><th>"Device"</th><th>"State"</th><th>"Started"</th></tr></thead>
+            <thead><tr><th>"Name"</th><th>"Host"</th><th>"Device"</th><th>"Version"</th><th>"State"</th><th>"Last heard"</th></tr></thead>
             <tbody>{workers.iter().map(row).collect_view()}</tbody>
         </table>
     }

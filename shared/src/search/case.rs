@@ -155,7 +155,7 @@ impl Case {
             &[
                 ("case", &|_| self.name.as_str().into()),
                 ("search", &|line| line.search.map(|(number, _)| number).into()),
-                ("searched_at", &|line| line.past(|past| past.at.to_string().as_str().into())),
+                ("searched_at", &|line| line.past(|past| past.at.into())),
                 ("query", &|line| line.past(|past| past.results.text.as_str().into())),
                 ("more_like", &|line| line.past(|past| Cell::list(&past.query.more_like))),
                 ("before", &|line| line.past(|past| past.results.limit.map(|limit| limit.before).into())),

@@ -13,6 +13,7 @@ fn least_role(method: &Method, path: &str) -> Option<Role> {
     match (method.as_str(), subject) {
         (_, "healthz" | "readyz" | "session") => None,
         (_, "tokens" | "uploads") | ("POST", "jobs") => Some(Role::Admin),
+        _ if path.ends_with("/rejected.csv") => Some(Role::Admin),
         ("GET", _) | (_, "search") => Some(Role::Viewer),
         _ => Some(Role::Reviewer),
     }

@@ -10,7 +10,7 @@ use super::{
     shortlist,
     tab::{NO_GRAPHICS, Tab, WEBGL2},
 };
-use crate::harness::Site;
+use crate::{access::SIGN_IN, harness::Site};
 
 /// Where `scripts/test` puts it.
 fn axe() -> String {
@@ -69,4 +69,10 @@ fn axe_finds_nothing_on_any_page() {
     }
     start_classifier(&tab);
     check(&tab, "$('.examples button')");
+    drop(tab);
+
+    let server = site.serve_with(SIGN_IN);
+    let tab = Tab::open(&server.url, NO_GRAPHICS);
+    tab.run(&axe());
+    check(&tab, "$('.sign-in input')");
 }

@@ -19,7 +19,7 @@ use reqwest::Method;
 use self::{
     cluster::Cluster,
     gate::{Gate, Rule},
-    servers::SECRET,
+    servers::{SECRET, free_port},
 };
 use crate::{
     fixture,
@@ -120,6 +120,29 @@ fn a_frozen_worker_is_replaced_and_then_publishes_nothing() {
     let writes = frozen.gate.take_writes();
     assert!(writes.len() == 1 && !writes[0].contains("manifests"), "{writes:?}");
     assert_eq!(machine.scores(), *RETRAINED);
+}
+
+#[test]
+fn a_manifest_that_a_frozen_worker_had_sent_does_not_replace_its_successors() {
+    let cluster = Cluster::scored();
+    let (machine, frozen) = (cluster.machine(), cluster.worker(Rule::Hold("PUT", "models/manifests")));
+    let run = machine.start(&RETRAIN);
+    frozen.gate.wait_until_it_holds();
+    frozen.process.signal("STOP");
+    let successor = cluster.worker(Rule::Open);
+    assert!(run.succeeds());
+    let writes = successor.gate.take_writes();
+    let manifest = writes.iter().find(|path| path.contains("models/manifests")).unwrap();
+    // On one CPU the two are the same, so the successor's is marked.
+    let marked = cluster.s3.get(manifest) + " ";
+    assert!(cluster.s3.put(manifest, &marked));
+
+    frozen.gate.take_writes();
+    frozen.gate.set(Rule::Open);
+    frozen.process.signal("CONT");
+    frozen.process.wait_for("nothing more of it is published");
+    assert_eq!(frozen.gate.take_writes()[0], *manifest);
+    assert_eq!(cluster.s3.get(manifest), marked);
 }
 
 #[test]
@@ -241,6 +264,7 @@ fn a_live_installation_is_backed_up_and_restored() {
         machine.ok(&["backup", "monday"]);
     });
     restored.ok(&["restore", text(&machine.path("monday"))]);
+    assert!(!restored.artefacts("encoders").is_empty(), "workers get the encoder from the store");
     for command in [&["lists"][..], &["token", "list"], &["model", "list"], &["status"]] {
         assert_eq!(restored.json(command), original.json(command));
     }
@@ -255,6 +279,8 @@ fn a_live_installation_is_backed_up_and_restored() {
     assert!(error.contains("password authentication failed") && !error.contains("guess-me"), "{error}");
     let elsewhere = cluster.machine().with_variable("CITECAST_STORE", "s3://patents/other");
     assert!(elsewhere.error(&["worker"]).contains("check --store"));
+    let stopped = cluster.machine_behind(free_port());
+    assert!(stopped.error(&["worker"]).contains("Connection refused"));
     cluster.postgres.execute("INSERT INTO _sqlx_migrations VALUES (999, 'later', now(), true, '', 0)");
     assert!(machine.error(&["status"]).contains("newer citecast"));
 }

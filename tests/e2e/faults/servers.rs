@@ -38,7 +38,7 @@ fn program(name: &str) -> PathBuf {
 }
 
 /// From below the range that the system hands out, so that no other test is given it before it is used.
-fn free_port() -> u16 {
+pub fn free_port() -> u16 {
     static TAKEN: AtomicU32 = AtomicU32::new(0);
     let next = || 20_000 + ((std::process::id() % 120) * 100 + TAKEN.fetch_add(1, Ordering::Relaxed)) as u16;
     std::iter::repeat_with(next).find(|&port| TcpListener::bind(("127.0.0.1", port)).is_ok()).unwrap()
@@ -193,16 +193,21 @@ impl S3 {
             self.client.get(format!("http://127.0.0.1:{}/status", self.port)).send().ok()
         });
         succeeded(self.client.post(format!("{}/{BUCKET}/", self.files)));
-        eventually("its first write", || self.put(&format!("/{BUCKET}/ready")).then_some(()));
+        eventually("its first write", || self.put(&format!("/{BUCKET}/ready"), "yes").then_some(()));
     }
 
     /// `path` starts with the bucket.
     pub fn corrupt(&self, path: &str) {
-        assert!(self.put(path));
+        assert!(self.put(path, "rot"));
     }
 
-    fn put(&self, path: &str) -> bool {
-        self.client.put(format!("{}{path}", self.files)).body("rot").send().unwrap().status().is_success()
+    pub fn get(&self, path: &str) -> String {
+        succeeded(self.client.get(format!("{}{path}", self.files))).text().unwrap()
+    }
+
+    pub fn put(&self, path: &str, content: &str) -> bool {
+        let put = self.client.put(format!("{}{path}", self.files)).body(content.to_owned());
+        put.send().unwrap().status().is_success()
     }
 }
 

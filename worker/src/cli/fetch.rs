@@ -49,7 +49,7 @@ impl Fetch {
         }
         let store = session.create_store()?;
         let files = stages::download(&fetcher, &plan, progress)?;
-        stages::import(&store, &files, options, Purpose::Collect, progress)?;
+        stages::import(&store, &files, options, Purpose::Collect, &store, progress)?;
         run::status(session)
     }
 }

@@ -1,15 +1,24 @@
 //! `worker` and `jobs`.
 
-use std::{path::PathBuf, sync::Arc, thread, time::Duration};
+use std::{
+    io::{Write, stdout},
+    path::PathBuf,
+    sync::Arc,
+    thread,
+    time::Duration,
+};
 
 use anyhow::{Result, bail};
-use chrono::{DateTime, SecondsFormat, Utc};
 use citecast_device::DeviceChoice;
 use citecast_shared::{Cell, Horizon, Id, Job, JobState, NewJob, Sheet, ShortlistQuery, Task};
 use clap::{Args, Subcommand, value_parser};
 
 use super::{Session, lists::BUNDLE_TOP, output, queue::Queue};
-use crate::{http::stop_signal, jobs::Workers, query::Live};
+use crate::{
+    http::stop_signal,
+    jobs::{JobFile, Workers},
+    query::Live,
+};
 
 const POLL: Duration = Duration::from_millis(250);
 
@@ -56,6 +65,8 @@ pub enum Command {
     Wait { id: u32 },
     /// Stop a job. What it has computed is kept for the next
     Cancel { id: u32 },
+    /// Print the rows of an upload that its import could not use, as CSV
+    Rejected { id: u32 },
 }
 
 #[derive(Subcommand)]
@@ -125,13 +136,14 @@ impl Command {
         let job = match self {
             Self::List => return print_jobs(session, &jobs.list()?),
             Self::Workers => return print_workers(session, &jobs.workers()?),
+            Self::Rejected { id } => return Ok(stdout().write_all(&jobs.file(id, JobFile::Rejected)?)?),
             Self::Submit { kind: Kind::Bundle { out, list, top }, gpu, .. } => {
                 output::check_destination(&out)?;
                 let top = top.or(list.is_none().then_some(BUNDLE_TOP));
                 let task =
                     Task::Bundle { query: Box::new(ShortlistQuery { list, top, ..Default::default() }) };
                 let job = follow(session, &jobs, jobs.submit(&NewJob { task, gpu })?)?;
-                output::write(&out, jobs.bundle(job.id)?)?;
+                output::write(&out, jobs.file(job.id, JobFile::Bundle)?)?;
                 job
             }
             Self::Submit { kind, gpu, wait } => {
@@ -186,10 +198,6 @@ pub fn follow(session: &Session, jobs: &Queue, mut job: Job) -> Result<Job> {
     }
 }
 
-fn moment(time: DateTime<Utc>) -> Cell {
-    time.to_rfc3339_opts(SecondsFormat::Secs, true).as_str().into()
-}
-
 pub fn print_jobs(session: &Session, jobs: &[Job]) -> Result<()> {
     let sheet = Sheet::of(
         jobs,
@@ -198,7 +206,7 @@ pub fn print_jobs(session: &Session, jobs: &[Job]) -> Result<()> {
             ("kind", &|job| job.task.kind().into()),
             ("state", &|job| serde_json::json!(job.state).as_str().into()),
             ("gpu", &|job| job.gpu.into()),
-            ("created", &|job| moment(job.created)),
+            ("created", &|job| job.created.into()),
             ("attempts", &|job| job.attempts.into()),
             ("stage", &|job| job.stage.as_ref().map(|stage| stage.name.as_str()).into()),
             ("percent", &|job| {
@@ -219,7 +227,7 @@ pub fn print_workers(session: &Session, workers: &[citecast_shared::Worker]) -> 
             ("host", &|worker| worker.host.as_str().into()),
             ("device", &|worker| worker.device.as_str().into()),
             ("version", &|worker| worker.version.as_str().into()),
-            ("heartbeat", &|worker| moment(worker.heartbeat)),
+            ("heartbeat", &|worker| worker.heartbeat.into()),
             ("alive", &|worker| worker.alive.into()),
         ],
     );

@@ -4,7 +4,7 @@ use anyhow::Result;
 use citecast_shared::{Job, NewJob, Worker};
 
 use super::{Session, remote::Server};
-use crate::jobs::Jobs;
+use crate::jobs::{JobFile, Jobs};
 
 pub enum Queue {
     Store(Jobs),
@@ -47,10 +47,10 @@ impl Queue {
         }
     }
 
-    pub fn bundle(&self, id: u32) -> Result<Vec<u8>> {
+    pub fn file(&self, id: u32, file: JobFile) -> Result<Vec<u8>> {
         match self {
-            Self::Store(jobs) => Ok(jobs.bundle(id)?.into()),
-            Self::Server(server) => server.download(&["jobs", &id.to_string(), "bundle.html"], &()),
+            Self::Store(jobs) => Ok(jobs.file(id, file)?.into()),
+            Self::Server(server) => server.download(&["jobs", &id.to_string(), file.name()], &()),
         }
     }
 

@@ -87,7 +87,14 @@ impl Run {
         let listener = self.serve.then(|| http::bind(&self.server.listen)).transpose()?;
         let live = open(session)?;
         if !self.paths.is_empty() {
-            stages::import(&live.store, &self.paths, &self.options, Purpose::Forecast, &session.progress)?;
+            stages::import(
+                &live.store,
+                &self.paths,
+                &self.options,
+                Purpose::Forecast,
+                &live.store,
+                &session.progress,
+            )?;
         }
         let keeps_pin = !self.retrain
             && Edition::recipe(&live.store)?.is_some_and(|recipe| recipe.satisfies(&self.settings));
@@ -133,13 +140,8 @@ impl Demo {
 
 impl Import {
     pub fn run(self, session: &Session) -> Result<()> {
-        stages::import(
-            &session.create_store()?,
-            &self.paths,
-            &self.options,
-            Purpose::Collect,
-            &session.progress,
-        )?;
+        let store = session.create_store()?;
+        stages::import(&store, &self.paths, &self.options, Purpose::Collect, &store, &session.progress)?;
         status(session)
     }
 }

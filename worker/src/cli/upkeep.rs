@@ -51,7 +51,9 @@ impl Backup {
 
 impl Restore {
     pub fn run(self, session: &Session) -> Result<()> {
-        copy(session, "Restoring", &open_backup(&self.folder)?, &session.create_store()?)?;
+        let (backup, store) = (open_backup(&self.folder)?, session.create_store()?);
+        copy(session, "Restoring", &backup, &store)?;
+        stages::share_encoder(&store, &session.progress)?;
         run::status(session)
     }
 }

@@ -14,7 +14,7 @@ use crate::{error::Result, export, query::Release};
 /// Someone is waiting for the download, so a bundle gets only this many new explanations.
 const NEW_EXPLANATIONS: usize = 50;
 pub const CSV: &str = "text/csv; charset=utf-8";
-const HTML: &str = "text/html; charset=utf-8";
+pub const HTML: &str = "text/html; charset=utf-8";
 pub const XLSX: &str = "application/vnd.openxmlformats-officedocument.spreadsheetml.sheet";
 
 /// Every page of a shortlist with its decisions, as CSV.
@@ -61,7 +61,11 @@ pub async fn bundle(State(server): State<Server>, Query(query): Query<ShortlistQ
 pub fn attachment(release: &Release, extension: &str, kind: &str, content: Vec<u8>) -> Response {
     let corpus = release.corpus();
     let mark = if corpus.is_invented() { "-invented" } else { "" };
-    let disposition =
-        format!("attachment; filename=\"citecast{mark}-{}.{extension}\"", corpus.observed_until());
+    named(&format!("citecast{mark}-{}.{extension}", corpus.observed_until()), kind, content)
+}
+
+/// `name` is never a user's text.
+pub fn named(name: &str, kind: &str, content: Vec<u8>) -> Response {
+    let disposition = format!("attachment; filename=\"{name}\"");
     ([(CONTENT_TYPE, kind), (CONTENT_DISPOSITION, &disposition)], content).into_response()
 }

@@ -24,7 +24,9 @@ impl IntoResponse for Error {
             Self::Refused(_) | Self::Event(_) | Self::Forecast(ForecastError::Unavailable { .. }) => {
                 StatusCode::UNPROCESSABLE_ENTITY
             }
-            Self::Unknown { .. } | Self::Search(SearchError::UnknownDocument(_)) => StatusCode::NOT_FOUND,
+            Self::Unknown { .. } | Self::NoJobFile { .. } | Self::Search(SearchError::UnknownDocument(_)) => {
+                StatusCode::NOT_FOUND
+            }
             Self::Search(cause) if !matches!(cause, SearchError::Index(_) | SearchError::Encode(_)) => {
                 StatusCode::UNPROCESSABLE_ENTITY
             }

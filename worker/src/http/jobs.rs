@@ -14,7 +14,7 @@ use tokio::io::{AsyncSeekExt, AsyncWriteExt};
 use super::{Server, downloads, limits};
 use crate::{
     error::{Error, Result},
-    jobs::Jobs,
+    jobs::{JobFile, Jobs},
 };
 
 const MAX_UPLOAD_GIB: u64 = 2;
@@ -96,10 +96,15 @@ pub async fn job(State(server): State<Server>, Path(id): Path<u32>) -> Result<Js
 /// The file that a bundle job wrote.
 #[utoipa::path(get, path = "/jobs/{id}/bundle.html", responses((status = OK, content_type = "text/html")))]
 pub async fn bundle(State(server): State<Server>, Path(id): Path<u32>) -> Result<Response> {
-    let page = server.with_jobs(move |jobs| jobs.bundle(id)).await?;
-    server
-        .ask(|release, _| Ok(downloads::attachment(release, "html", "text/html; charset=utf-8", page.into())))
-        .await
+    let page = server.with_jobs(move |jobs| jobs.file(id, JobFile::Bundle)).await?;
+    server.ask(|release, _| Ok(downloads::attachment(release, "html", downloads::HTML, page.into()))).await
+}
+
+/// The rows that an import could not use, with their lines and reasons.
+#[utoipa::path(get, path = "/jobs/{id}/rejected.csv", responses((status = OK, content_type = downloads::CSV)))]
+pub async fn rejected(State(server): State<Server>, Path(id): Path<u32>) -> Result<Response> {
+    let rows = server.with_jobs(move |jobs| jobs.file(id, JobFile::Rejected)).await?;
+    Ok(downloads::named(&format!("rejected-{id}.csv"), downloads::CSV, rows.into()))
 }
 
 /// The workers, with those that were lost in the last day.

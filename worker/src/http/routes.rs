@@ -76,6 +76,7 @@ fn admin() -> Routes {
     Routes::default()
         .routes(routes!(jobs::submit))
         .routes(routes!(jobs::cancel))
+        .routes(routes!(jobs::rejected))
         .routes(routes!(sign_in::tokens, sign_in::issue_token))
         .routes(routes!(sign_in::revoke_token))
 }

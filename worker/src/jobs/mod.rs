@@ -1,16 +1,19 @@
 //! Background work. `Jobs` asks for it, `Workers` take it, and `tasks` says what each job does. The queue
 //! itself is in the store.
 
+mod files;
 mod tasks;
 mod turn;
 mod workers;
 
-use bytes::Bytes;
 use citecast_shared::{Horizon, Job, JobState, NewJob, Task, Worker};
 use citecast_store::{Lane, Store};
 
-use self::tasks::{Plan, bundle_key};
-pub use self::workers::{Workers, set_version};
+use self::tasks::Plan;
+pub use self::{
+    files::JobFile,
+    workers::{Workers, set_version},
+};
 use crate::{
     error::{Error, Result},
     query::{Edition, Release},
@@ -82,12 +85,6 @@ impl Jobs {
             self.store.discard_upload(upload)?;
         }
         Ok(job)
-    }
-
-    /// The page that a finished [`Task::Bundle`] wrote.
-    pub fn bundle(&self, id: u32) -> Result<Bytes> {
-        let page = self.store.read(&bundle_key(&self.find(id)?))?.and_then(|(_, mut files)| files.pop());
-        page.ok_or_else(|| Error::Unknown { kind: "bundle from job", name: id.to_string() })
     }
 
     pub fn workers(&self) -> Result<Vec<Worker>> {

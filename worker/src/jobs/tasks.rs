@@ -3,11 +3,11 @@
 use std::fs;
 
 use citecast_corpus::ImportOptions;
-use citecast_shared::{Id, Job, Task};
-use citecast_store::{Claim, Key, Store};
+use citecast_shared::{Id, Task};
+use citecast_store::{Claim, Store};
 use serde::{Deserialize, Serialize};
 
-use super::Jobs;
+use super::{JobFile, Jobs};
 use crate::{
     error::{Error, Result},
     export,
@@ -31,10 +31,6 @@ pub(super) enum Plan {
     },
 }
 
-pub(super) fn bundle_key(job: &Job) -> Key {
-    Key::new("bundles", &(job.id, job.created))
-}
-
 pub(super) fn run(claim: &Claim, live: &Live, progress: &Progress) -> Result<()> {
     let store = &claim.store;
     let served =
@@ -47,7 +43,7 @@ pub(super) fn run(claim: &Claim, live: &Live, progress: &Progress) -> Result<()>
             forecast(store, live, &recipe, replaces.as_ref(), progress)
         }
         (None, Task::Import { upload }) => {
-            import(store, upload, progress)?;
+            import(claim, upload, progress)?;
             choose_and_forecast(claim, live, progress)
         }
         (None, Task::Forecast) => choose_and_forecast(claim, live, progress),
@@ -58,13 +54,13 @@ pub(super) fn run(claim: &Claim, live: &Live, progress: &Progress) -> Result<()>
         }
         (None, Task::Bundle { query }) => {
             let page = export::bundle(&Release::of(served()?, progress)?, query, usize::MAX, progress)?;
-            let key = bundle_key(&Jobs::new(store).find(claim.job)?);
-            Ok(store.publish(&key, [(format!("{}.html", claim.job), page.into())]).map(drop)?)
+            Jobs::new(store).leave(claim.job, JobFile::Bundle, page)
         }
     }
 }
 
-fn import(store: &Store, upload: &Id, progress: &Progress) -> Result<()> {
+fn import(claim: &Claim, upload: &Id, progress: &Progress) -> Result<()> {
+    let store = &claim.store;
     let cache = store.folder().join("cache");
     let folder =
         fs::create_dir_all(&cache).and_then(|()| tempfile::TempDir::with_prefix_in("upload-", &cache));
@@ -73,8 +69,8 @@ fn import(store: &Store, upload: &Id, progress: &Progress) -> Result<()> {
     if store.fetch_upload(upload, folder.path())? == 0 {
         return Err(Error::Unknown { kind: "upload", name: upload.to_string() });
     }
-    stages::import(store, &[folder.path().to_owned()], &ImportOptions::default(), Purpose::Forecast, progress)
-        .map(drop)
+    let paths = [folder.path().to_owned()];
+    stages::import(store, &paths, &ImportOptions::default(), Purpose::Forecast, claim, progress).map(drop)
 }
 
 /// Saves the choice, so that later turns neither import nor choose again.

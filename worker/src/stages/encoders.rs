@@ -10,6 +10,7 @@ use citecast_device::Device;
 use citecast_encode::{Encoder, Precision, is_local};
 use citecast_store::{Digest, Key, Store};
 
+use super::{Edition, Recipe};
 use crate::{
     error::{Error, Result},
     progress::Progress,
@@ -25,6 +26,13 @@ pub fn open_encoder(
         progress.note(format!("Downloading the encoder {name}"));
     }
     Ok(Encoder::open(name, precision, device)?)
+}
+
+/// For a store that was filled from a data folder, which holds no encoder.
+pub fn share_encoder(store: &Store, progress: &Progress) -> Result<()> {
+    let in_use = Edition::recipe(store)?.filter(|recipe| store.is_shared() && is_local(&recipe.encoder));
+    let Some(Recipe { encoder, precision, fingerprint, .. }) = in_use else { return Ok(()) };
+    open_shared(store, &encoder, precision, Some(&fingerprint), Device::Cpu, progress).map(drop)
 }
 
 /// This machine's copy if it has the `wanted` fingerprint, or else the store's, or else whatever `name` gives.

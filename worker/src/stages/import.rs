@@ -3,19 +3,15 @@
 use std::path::PathBuf;
 
 use bytes::Bytes;
-use citecast_corpus::{DEMO_SIZE, ImportOptions, Imported, Records, Rejected};
-use citecast_shared::Sheet;
+use citecast_corpus::{DEMO_SIZE, ImportOptions, Imported, Records};
 use citecast_store::{Digest, Key, Store};
 use walkdir::WalkDir;
 
-use super::{CorpusVersion, Edition, corpus::POINTER};
+use super::{CorpusVersion, Edition, Rejects, corpus::POINTER};
 use crate::{
     error::{Error, Result},
     progress::Progress,
 };
-
-/// In the data folder: the rows that the latest import with any such rows could not use.
-const REJECTED: &str = "rejected.csv";
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Purpose {
@@ -32,6 +28,7 @@ pub fn import(
     paths: &[PathBuf],
     options: &ImportOptions,
     purpose: Purpose,
+    rejects: &dyn Rejects,
     progress: &Progress,
 ) -> Result<CorpusVersion> {
     let current = CorpusVersion::current(store)?;
@@ -43,7 +40,7 @@ pub fn import(
     }
     let real = current.as_ref().filter(|current| !current.invented);
     let existing = real.map(|current| current.records(store)).transpose()?.map(|(records, _)| records);
-    let imported = read(store, paths, options, existing, progress)?;
+    let imported = read(paths, options, existing, rejects, progress)?;
     let from_bulk_tables = imported.from_bulk_tables;
     let draft = Draft::new(imported.records, source)?;
     if purpose == Purpose::Forecast {
@@ -63,20 +60,18 @@ pub fn import(
 
 /// Merges the files into `existing`, and says what became of their rows.
 pub(super) fn read(
-    store: &Store,
     paths: &[PathBuf],
     options: &ImportOptions,
     existing: Option<Records>,
+    rejects: &dyn Rejects,
     progress: &Progress,
 ) -> Result<Imported> {
-    let imported = progress
+    let mut imported = progress
         .stage("Importing", |report| Ok(citecast_corpus::import(paths, options, existing, report)?))?;
     progress.note(imported.report.to_string().trim_end());
     if !imported.rejected.is_empty() {
-        let path = store.folder().join(REJECTED);
-        std::fs::write(&path, rejected_rows(&imported.rejected).to_csv_for_spreadsheets())
-            .map_err(Error::file(&path))?;
-        progress.note(format!("The rejected rows are in {}", path.display()));
+        imported.rejected.iter_mut().for_each(|row| row.file = progress.in_words(&row.file));
+        progress.note(rejects.keep(&imported.rejected)?);
     }
     Ok(imported)
 }
@@ -149,16 +144,4 @@ fn fingerprint<'a>(paths: impl Iterator<Item = &'a PathBuf>) -> Option<Vec<(Stri
             Some((file.file_name().to_string_lossy().into_owned(), Digest::of_file(file.path()).ok()?))
         })
         .collect()
-}
-
-fn rejected_rows(rejected: &[Rejected]) -> Sheet {
-    Sheet::of(
-        rejected,
-        &[
-            ("file", &|row| row.file.as_str().into()),
-            ("line", &|row| row.line.into()),
-            ("reason", &|row| row.reason.as_str().into()),
-            ("text", &|row| row.text.as_str().into()),
-        ],
-    )
 }

@@ -18,6 +18,7 @@ mod link;
 mod parts;
 mod prune;
 mod recipe;
+mod rejects;
 mod score;
 mod search;
 mod shards;
@@ -35,12 +36,13 @@ use citecast_store::Store;
 pub use self::{
     corpus::{CorpusVersion, StoredCorpus},
     edition::Edition,
-    encoders::open_encoder,
+    encoders::{open_encoder, share_encoder},
     graph_encoder::{AnyEncoder, KeptEncoder},
     import::{Purpose, import, import_invented},
     kept::KeptModel,
     prune::{IRREPLACEABLE, prune},
     recipe::{Choices, Recipe},
+    rejects::{Rejects, rejected_csv},
     shards::{Shard, Split},
     study::Studied,
     train::Trained,

@@ -17,8 +17,18 @@ use crate::{
 pub const IRREPLACEABLE: [&str; 2] = ["corpus", "kept"];
 
 /// Not the kept models or their encoders, so that any can be rolled back to.
-const PRUNED: [&str; 9] =
-    ["corpus", "vectors", "neighbours", "indexes", "words", "models", "scores", "explanations", "bundles"];
+const PRUNED: [&str; 10] = [
+    "corpus",
+    "vectors",
+    "neighbours",
+    "indexes",
+    "words",
+    "models",
+    "scores",
+    "explanations",
+    "bundles",
+    "rejected",
+];
 
 pub fn prune(
     store: &Store,

@@ -48,7 +48,7 @@ pub fn import_weeks(store: &Store, fetcher: &Fetcher, widening: Widening, progre
         progress
             .note("This corpus gains citations only. To add new grants too, pass --class or --all-classes");
     }
-    let imported = read(store, &download(fetcher, &plan, progress)?, &options, Some(records), progress)?;
+    let imported = read(&download(fetcher, &plan, progress)?, &options, Some(records), store, progress)?;
     // Before the corpus moves, so that a crash in between cannot lead the next command to train.
     if let Some((recipe, model)) = Edition::recipe(store)?.zip(Edition::model(store)?) {
         Edition::prepare(store, &Recipe { pinned: Some(model.id), ..recipe })?;

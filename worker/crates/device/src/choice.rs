@@ -56,7 +56,7 @@ fn cuda(index: usize) -> Result<Selected, String> {
 
 #[cfg(not(feature = "cuda"))]
 fn cuda(_index: usize) -> Result<Selected, String> {
-    Err("a GPU needs a build with `--features cuda`".into())
+    Err("built without the cuda feature".into())
 }
 
 impl FromStr for DeviceChoice {

@@ -56,7 +56,7 @@ impl Store {
         let mut manifest = Manifest { version: VERSION, key: key.clone(), files: Vec::new() };
         for (name, content) in files {
             let file = StoredFile { name, digest: Digest::of_bytes(&content) };
-            self.objects.cache(&file.digest, &content);
+            self.cache(&file, &content);
             self.put_unless_there(&file.location(key), content)?;
             manifest.files.push(file);
         }
@@ -71,9 +71,10 @@ impl Store {
     /// The artefact's manifest and its files' contents in the same order, checked against their digests.
     pub fn read(&self, key: &Key) -> Result<Option<(Manifest, Vec<Bytes>)>> {
         let Some(manifest) = self.manifest(key)? else { return Ok(None) };
-        let read = |file: &StoredFile| match self.objects.cached(&file.digest) {
+        let cached = |file: &StoredFile| self.objects.cache.as_ref()?.get(&file.digest);
+        let read = |file| match cached(file) {
             Some(content) => Ok(content),
-            None => self.read_file(key, file).inspect(|content| self.objects.cache(&file.digest, content)),
+            None => self.read_file(key, file).inspect(|content| self.cache(file, content)),
         };
         let contents = manifest.files.iter().map(read).collect::<Result<_>>()?;
         Ok(Some((manifest, contents)))
@@ -119,9 +120,13 @@ impl Store {
         self.put(location, content)
     }
 
+    /// A worker may freeze between the check and the write. Its manifest must not then replace its successor's,
+    /// since two GPUs need not give the same result. Only a repair writes over one.
     pub(crate) fn put_manifest(&self, manifest: &Manifest) -> Result<()> {
+        let (location, json) = (manifest_location(&manifest.key), serde_json::to_vec(manifest)?.into());
+        let is_new_from_a_job = self.lease.is_some() && !self.is_published(&manifest.key)?;
         self.check_lease()?;
-        self.put(&manifest_location(&manifest.key), serde_json::to_vec(manifest)?.into())
+        if is_new_from_a_job { self.put_first(&location, json) } else { self.put(&location, json) }
     }
 
     pub(crate) fn manifest(&self, key: &Key) -> Result<Option<Manifest>> {
@@ -137,6 +142,12 @@ impl Store {
             return Err(Error::Newer(self.place(&location)));
         }
         serde_json::from_slice(&json).map(Some).map_err(damaged)
+    }
+
+    fn cache(&self, file: &StoredFile, content: &[u8]) {
+        if let Some(cache) = &self.objects.cache {
+            cache.put(&file.digest, content);
+        }
     }
 
     fn place(&self, location: &Path) -> String {

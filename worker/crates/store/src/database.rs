@@ -22,6 +22,7 @@ const MIGRATIONS: &[(&str, &str)] = &[
     ("journal", include_str!("../migrations/0002_journal.sql")),
     ("tokens", include_str!("../migrations/0003_tokens.sql")),
     ("jobs", include_str!("../migrations/0004_jobs.sql")),
+    ("rejected", include_str!("../migrations/0005_rejected.sql")),
 ];
 
 /// A row's own number, which is the one thing that the two databases spell differently.

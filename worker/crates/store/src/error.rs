@@ -29,12 +29,22 @@ pub enum Error {
     Queue(String),
     #[error("the database holds a record that cannot be read: {0}")]
     Record(#[from] serde_json::Error),
-    #[error("the artefact store failed: {0}")]
+    #[error("the artefact store failed: {}", in_words(.0))]
     Objects(#[from] object_store::Error),
     #[error("the {0} does not answer")]
     Silent(&'static str),
     #[error(transparent)]
     Io(#[from] io::Error),
+}
+
+/// The message for a request that got no answer counts its retries, and leaves out the innermost cause, such
+/// as "connection refused" or "invalid peer certificate".
+fn in_words(error: &dyn std::error::Error) -> String {
+    let message = error.to_string();
+    match std::iter::successors(error.source(), |cause| cause.source()).last().map(ToString::to_string) {
+        Some(root) if !message.contains(&root) => format!("no answer: {root}"),
+        _ => message,
+    }
 }
 
 impl Error {

@@ -6,6 +6,7 @@
 //! `spawn_blocking`.
 
 mod artefacts;
+mod cache;
 mod copy;
 mod database;
 mod error;

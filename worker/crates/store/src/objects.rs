@@ -1,18 +1,18 @@
-//! The object store, and this machine's cache of one that is remote.
+//! The object store: a folder or S3.
 
 use std::{fs, path::PathBuf, sync::Arc, time::Duration};
 
 use bytes::Bytes;
 use futures::TryStreamExt;
 use object_store::{
-    ClientOptions, ObjectMeta, ObjectStore, ObjectStoreExt, RetryConfig,
+    ClientOptions, ObjectMeta, ObjectStore, ObjectStoreExt, PutMode, RetryConfig,
     aws::{AmazonS3, AmazonS3Builder, AmazonS3ConfigKey},
     local::LocalFileSystem,
     path::Path,
     prefix::PrefixStore,
 };
 
-use crate::{Digest, Error, Location, Result, Store};
+use crate::{Error, Location, Result, Store, cache::Cache};
 
 #[derive(Clone)]
 pub(crate) struct Objects {
@@ -21,7 +21,8 @@ pub(crate) struct Objects {
     pub name: String,
     /// It was named with `--store`, so other machines may use it.
     is_shared: bool,
-    pub cache: Option<PathBuf>,
+    /// Only S3 has one.
+    pub cache: Option<Cache>,
 }
 
 impl Objects {
@@ -38,7 +39,7 @@ impl Objects {
                     store: Arc::new(PrefixStore::new(s3(bucket)?, prefix)),
                     name: url.trim_end_matches('/').to_owned(),
                     is_shared: true,
-                    cache: Some(location.folder.join("cache/artefacts")),
+                    cache: Some(Cache::new(location.folder.join("cache/artefacts"))),
                 })
             }
             Some(_) => Err(Error::Location("--store takes s3://bucket, s3://bucket/prefix or a folder")),
@@ -50,18 +51,6 @@ impl Objects {
         // Without fsync, a power cut could leave a pointer to files that never reached the disk.
         let store = LocalFileSystem::new_with_prefix(&folder)?.with_fsync(true).with_automatic_cleanup(true);
         Ok(Self { store: Arc::new(store), name: folder.display().to_string(), is_shared, cache: None })
-    }
-
-    pub fn cached(&self, digest: &Digest) -> Option<Bytes> {
-        let content = fs::read(self.cache.as_ref()?.join(&digest.0)).ok()?;
-        (Digest::of_bytes(&content) == *digest).then(|| content.into())
-    }
-
-    /// A cache that is full or half written costs only time, since reading it checks the digest.
-    pub fn cache(&self, digest: &Digest, content: &[u8]) {
-        if let Some(cache) = &self.cache {
-            fs::create_dir_all(cache).and_then(|()| fs::write(cache.join(&digest.0), content)).ok();
-        }
     }
 }
 
@@ -107,6 +96,15 @@ impl Store {
 
     pub(crate) fn put(&self, location: &Path, content: Bytes) -> Result<()> {
         self.wait(self.objects.store.put(location, content.into())).map(drop)
+    }
+
+    /// Leaves what is there, on S3. A folder would need hard links for that, which some file systems lack.
+    pub(crate) fn put_first(&self, location: &Path, content: Bytes) -> Result<()> {
+        let mode = if self.objects.cache.is_some() { PutMode::Create } else { PutMode::Overwrite };
+        match self.wait(self.objects.store.put_opts(location, content.into(), mode.into())) {
+            Err(Error::Objects(object_store::Error::AlreadyExists { .. })) => Ok(()),
+            other => other.map(drop),
+        }
     }
 
     pub(crate) fn fetch(&self, location: &Path) -> Result<Option<Bytes>> {

@@ -1,12 +1,13 @@
 //! Deleting old artefacts: first their manifests, then the files that no manifest names.
 
-use std::{collections::HashSet, fs, time::Duration};
+use std::{collections::HashSet, time::Duration};
 
 use object_store::ObjectMeta;
 
 use crate::{
     Key, Result, Store,
     artefacts::{CHECKPOINTS, key_at},
+    cache::Cache,
     database::now,
     uploads::UPLOADS,
 };
@@ -42,7 +43,7 @@ impl Store {
         }
         if !pruning.dry_run {
             self.forget_jobs(cut_off)?;
-            self.objects.cache.iter().filter(|cache| cache.exists()).try_for_each(fs::remove_dir_all)?;
+            self.objects.cache.iter().for_each(Cache::empty);
         }
         Ok(pruned)
     }

@@ -121,6 +121,11 @@ impl Claim {
         self.change(self.update("UPDATE jobs SET plan = $2 WHERE id = $1").bind(serde_json::to_string(plan)?))
     }
 
+    /// Once the rows themselves are published.
+    pub fn count_rejected(&self, rows: usize) -> Result<()> {
+        self.change(self.update("UPDATE jobs SET rejected = $2 WHERE id = $1").bind(rows as i64))
+    }
+
     /// This is also how a worker learns that its job was cancelled or taken over.
     pub fn report(&self, stage: Option<&Stage>, log: &[String]) -> Result<()> {
         let update = self.update("UPDATE jobs SET stage = $2, log = $3 WHERE id = $1");

@@ -73,6 +73,7 @@ impl Store {
             stage: stage(row)?.filter(|_| !state(name).is_finished()),
             log: serde_json::from_str(row.try_get("log")?)?,
             error: row.try_get("error")?,
+            rejected: row.try_get::<i64, _>("rejected")? as u32,
         };
         if name == "running" {
             job.workers.push(row.try_get("worker")?);
