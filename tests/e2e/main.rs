@@ -16,6 +16,7 @@ mod harness;
 mod models;
 mod offline;
 mod process;
+mod released;
 mod review;
 mod search;
 mod stages;
