@@ -17,7 +17,7 @@ use citecast_shared::{Decisions, Id, JobState, Overview, ReviewEvent, Verdict};
 use reqwest::Method;
 
 use self::{
-    cluster::Cluster,
+    cluster::{Cluster, Worker},
     gate::{Gate, Rule},
     servers::{SECRET, free_port},
 };
@@ -100,24 +100,35 @@ fn a_worker_is_killed_in_every_stage() {
     assert_eq!(server.get::<Overview>("/overview").track_records, undisturbed.track_records);
 }
 
-#[test]
-fn a_frozen_worker_is_replaced_and_then_publishes_nothing() {
-    let cluster = Cluster::scored();
-    let (machine, frozen) = (cluster.machine(), cluster.worker(Rule::Hold("PUT", "models")));
+/// Freezes a worker as it writes under `stage`, and lets a second one finish the job. Returns both.
+fn take_over(cluster: &Cluster, stage: &'static str) -> (Worker, Worker) {
+    let (machine, frozen) = (cluster.machine(), cluster.worker(Rule::Hold("PUT", stage)));
     let run = machine.start(&RETRAIN);
     frozen.gate.wait_until_it_holds();
     frozen.process.signal("STOP");
-    let _successor = cluster.worker(Rule::Open);
+    let successor = cluster.worker(Rule::Open);
     assert!(run.succeeds());
-    cluster.wait_until_all_is_done();
-    let workers = machine.json(&["jobs", "workers"]);
-    assert!(workers.as_array().unwrap().iter().any(|worker| worker["alive"] == false), "{workers}");
+    (frozen, successor)
+}
 
+/// Returns what it writes before it finds that the job is no longer its own.
+fn thaw(frozen: &Worker) -> Vec<String> {
     frozen.gate.take_writes();
     frozen.gate.set(Rule::Open);
     frozen.process.signal("CONT");
     frozen.process.wait_for("nothing more of it is published");
-    let writes = frozen.gate.take_writes();
+    frozen.gate.take_writes()
+}
+
+#[test]
+fn a_frozen_worker_is_replaced_and_then_publishes_nothing() {
+    let cluster = Cluster::scored();
+    let (machine, (frozen, _successor)) = (cluster.machine(), take_over(&cluster, "models"));
+    cluster.wait_until_all_is_done();
+    let workers = machine.json(&["jobs", "workers"]);
+    assert!(workers.as_array().unwrap().iter().any(|worker| worker["alive"] == false), "{workers}");
+
+    let writes = thaw(&frozen);
     assert!(writes.len() == 1 && !writes[0].contains("manifests"), "{writes:?}");
     assert_eq!(machine.scores(), *RETRAINED);
 }
@@ -125,23 +136,14 @@ fn a_frozen_worker_is_replaced_and_then_publishes_nothing() {
 #[test]
 fn a_manifest_that_a_frozen_worker_had_sent_does_not_replace_its_successors() {
     let cluster = Cluster::scored();
-    let (machine, frozen) = (cluster.machine(), cluster.worker(Rule::Hold("PUT", "models/manifests")));
-    let run = machine.start(&RETRAIN);
-    frozen.gate.wait_until_it_holds();
-    frozen.process.signal("STOP");
-    let successor = cluster.worker(Rule::Open);
-    assert!(run.succeeds());
+    let (frozen, successor) = take_over(&cluster, "models/manifests");
     let writes = successor.gate.take_writes();
     let manifest = writes.iter().find(|path| path.contains("models/manifests")).unwrap();
     // On one CPU the two are the same, so the successor's is marked.
     let marked = cluster.s3.get(manifest) + " ";
     assert!(cluster.s3.put(manifest, &marked));
 
-    frozen.gate.take_writes();
-    frozen.gate.set(Rule::Open);
-    frozen.process.signal("CONT");
-    frozen.process.wait_for("nothing more of it is published");
-    assert_eq!(frozen.gate.take_writes()[0], *manifest);
+    assert_eq!(thaw(&frozen)[0], *manifest);
     assert_eq!(cluster.s3.get(manifest), marked);
 }
 
