@@ -96,8 +96,10 @@ fetch_servers() {
 }
 
 # Trunk rewrites dist/ even when nothing changed, and the binary that embeds it would be built again.
+# What `trunk serve` leaves there has a script for reloading, and does not count.
 app_is_current() {
-    [[ -f dist/index.html && -z $(find app shared public Trunk.toml Cargo.toml Cargo.lock -newer dist/index.html) ]]
+    [[ -f dist/index.html && -z $(find app shared public Trunk.toml Cargo.toml Cargo.lock -newer dist/index.html) ]] &&
+        ! grep -q well-known/trunk dist/index.html
 }
 
 trunk_build() {
