@@ -125,8 +125,11 @@ fn a_frozen_worker_is_replaced_and_then_publishes_nothing() {
     let cluster = Cluster::scored();
     let (machine, (frozen, _successor)) = (cluster.machine(), take_over(&cluster, "models"));
     cluster.wait_until_all_is_done();
-    let workers = machine.json(&["jobs", "workers"]);
-    assert!(workers.as_array().unwrap().iter().any(|worker| worker["alive"] == false), "{workers}");
+    // On a busy machine the successor's heartbeat may be late for a moment too.
+    eventually("exactly one worker to count as lost", || {
+        let workers = machine.json(&["jobs", "workers"]);
+        (workers.as_array()?.iter().filter(|worker| worker["alive"] == false).count() == 1).then_some(())
+    });
 
     let writes = thaw(&frozen);
     assert!(writes.len() == 1 && !writes[0].contains("manifests"), "{writes:?}");
