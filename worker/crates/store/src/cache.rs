@@ -1,6 +1,6 @@
 //! This machine's copies of a remote store's files, named by their digests.
 //!
-//! A cache that is full, half written or deleted costs only time, so none of its failures is an error.
+//! A cache that is full, half written or deleted costs only time, so failing to read or fill it is no error.
 
 use std::{
     fs::{self, File},
@@ -42,8 +42,8 @@ impl Cache {
         fs::create_dir_all(&self.folder).and_then(|()| fs::write(self.folder.join(&digest.0), content)).ok();
     }
 
-    pub fn empty(&self) {
-        fs::remove_dir_all(&self.folder).ok();
+    pub fn empty(&self) -> io::Result<()> {
+        if self.folder.exists() { fs::remove_dir_all(&self.folder) } else { Ok(()) }
     }
 
     fn sweep(&self, now: SystemTime) -> io::Result<()> {

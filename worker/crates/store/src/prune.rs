@@ -43,7 +43,7 @@ impl Store {
         }
         if !pruning.dry_run {
             self.forget_jobs(cut_off)?;
-            self.objects.cache.iter().for_each(Cache::empty);
+            self.objects.cache.iter().try_for_each(Cache::empty)?;
         }
         Ok(pruned)
     }
